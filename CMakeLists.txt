@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(rslc VERSION 0.1.0 LANGUAGES C CXX)
+
+option(RSLC_TESTS "Build the tests" ON)
+option(RSLC_WERROR "Treat warnings as errors" OFF)
+option(RSLC_UNITY "Compile each library as one file: faster from cold, slower after an edit" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(grammar)
+add_subdirectory(ir)
+add_subdirectory(frontend)
+add_subdirectory(tools)
+if(RSLC_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

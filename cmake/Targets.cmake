@@ -1,0 +1,33 @@
+# What every target that the project wrote is built with.
+function(rsl_configure target)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  # No fused multiply-add, so that a plan has the same bytes on every processor.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -ffp-contract=off)
+  set_target_properties(${target} PROPERTIES
+    COMPILE_WARNING_AS_ERROR ${RSLC_WERROR} UNITY_BUILD ${RSLC_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# rsl_library(NAME FOLDERS dir... [PUBLIC lib...] [PRIVATE lib...]): a library of the sources in the folders.
+function(rsl_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;PUBLIC;PRIVATE")
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  rsl_configure(${name})
+endfunction()
+
+# rsl_embed(TARGET HEADER FILE...): HEADER gets a `{"name", "text"},` for each file.
+function(rsl_embed target header)
+  set(rows "")
+  foreach(path ${ARGN})
+    get_filename_component(name ${path} NAME)
+    file(READ ${path} text)
+    string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  file(WRITE ${PROJECT_BINARY_DIR}/embedded/${header}.new "${rows}")
+  file(COPY_FILE ${PROJECT_BINARY_DIR}/embedded/${header}.new ${PROJECT_BINARY_DIR}/embedded/${header}
+       ONLY_IF_DIFFERENT)
+  target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()

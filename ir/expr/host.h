@@ -1,0 +1,58 @@
+#pragma once
+
+#include "ir/expr/expr.h"
+#include "ir/expr/scope.h"
+#include "ir/support/diagnostics.h"
+
+#include <optional>
+
+namespace rsl {
+
+class Evaluator;
+
+/// A mistake in an RSL expression. In a ClassAd it would only be the value `error`.
+struct Fault {
+  Code code;
+  const Expr* where;
+  std::string message;
+  std::string help = {};
+};
+
+/// What an expression cannot know by itself: declarations, functions, files and the network.
+/// The defaults know nothing, and pure ClassAds need no host at all.
+class Host {
+public:
+  virtual ~Host() = default;
+
+  /// The value of a name whose search has reached `block`.
+  virtual Value lookup(const Expr& /*name*/, const Scope& /*block*/) { return Value::undefined(); }
+
+  /// The result of a call, or nothing to leave it to the built-in functions.
+  virtual std::optional<Value> call(Evaluator& /*evaluator*/, const Expr& /*call*/, const Scope* /*scope*/) {
+    return std::nullopt;
+  }
+
+  /// An attribute of a handle that the host made.
+  virtual Value member(Value /*handle*/, Symbol /*name*/, const Expr& /*where*/) { return Value::error(); }
+
+  /// The member of a family that has these indexes.
+  virtual Value memberAt(Value /*family*/, llvm::ArrayRef<Value> /*indexes*/, const Expr& /*where*/) {
+    return Value::error();
+  }
+
+  /// The printed name of a handle.
+  virtual llvm::StringRef nameOf(Value /*handle*/) { return ""; }
+
+  /// The unit in which a late party with this role holds an attribute, if it is known.
+  virtual std::optional<Unit> unitOf(uint32_t /*role*/, Symbol /*attribute*/) { return std::nullopt; }
+
+  /// Hears that a record lacks what `select` asks for, in case the undefined result is refused later.
+  virtual void missed(const Expr& /*select*/, const Ad& /*record*/) {}
+
+  virtual void report(const Fault& /*fault*/) {}
+
+  /// Called every few thousand steps. A host stops an evaluation by throwing.
+  virtual void poll() {}
+};
+
+} // namespace rsl

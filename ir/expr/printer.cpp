@@ -1,0 +1,277 @@
+#include "ir/expr/printer.h"
+
+#include "ir/expr/ad.h"
+#include "ir/expr/interpolation.h"
+#include "ir/expr/operators.h"
+#include "ir/support/limits.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
+
+namespace rsl {
+namespace {
+
+/// Higher binds tighter.
+int precedenceOf(const Expr& expr) {
+  switch (expr.op) {
+  case Op::Conditional:
+  case Op::LooseElvis: return 0;
+  case Op::Or: return 1;
+  case Op::And: return 2;
+  case Op::BitOr: return 3;
+  case Op::BitXor: return 4;
+  case Op::BitAnd: return 5;
+  case Op::Equal:
+  case Op::NotEqual:
+  case Op::Is:
+  case Op::Isnt: return 6;
+  case Op::Less:
+  case Op::LessEqual:
+  case Op::Greater:
+  case Op::GreaterEqual: return 7;
+  case Op::Range: return 8;
+  case Op::ShiftLeft:
+  case Op::ShiftRight:
+  case Op::ShiftRightUnsigned: return 9;
+  case Op::Add:
+  case Op::Subtract: return 10;
+  case Op::Multiply:
+  case Op::Divide:
+  case Op::Remainder:
+  case Op::Scale: return 11;
+  case Op::Elvis: return 13;
+  default: return isUnary(expr.op) ? 12 : 14;
+  }
+}
+
+class Printer {
+public:
+  explicit Printer(PrintStyle style) : exact_(style == PrintStyle::HTCondor) {}
+
+  std::string take() { return std::move(out_); }
+
+  void expr(const Expr& e) {
+    // Sharing lets a small expression have an enormous text.
+    if (out_.size() > Limits::StringBytes)
+      return;
+    switch (e.op) {
+    case Op::Literal: value(e.literal); break;
+    case Op::Name: name(e.name); break;
+    case Op::RootName:
+    case Op::Select: selection(e); break;
+    case Op::Index:
+      operand(e.operand(0), precedenceOf(e));
+      sequence("[", e.operands.drop_front(), "]");
+      break;
+    case Op::Call:
+      out_ += e.name.text();
+      sequence("(", e.operands, ")");
+      break;
+    case Op::List:
+    case Op::EagerList: sequence(exact_ ? "{ " : "{", e.operands, exact_ ? " }" : "}"); break;
+    case Op::Record:
+    case Op::EagerRecord: record(e); break;
+    case Op::Field:
+      name(e.name);
+      out_ += " = ";
+      expr(e.operand(0));
+      break;
+    case Op::Parentheses: sequence("(", e.operands, ")"); break;
+    case Op::For:
+    case Op::Where: comprehension(e); break;
+    case Op::Format:
+    case Op::Shell:
+    case Op::Hole: interpolation(e); break;
+    default: operation(e); break;
+    }
+  }
+
+  void value(Value v) {
+    using enum Value::Kind;
+    switch (v.kind()) {
+    case Undefined: out_ += "undefined"; break;
+    case Error: out_ += "error"; break;
+    case Boolean:
+    case Integer: appendScalar(out_, v); break;
+    case Real: real(v.asReal()); break;
+    case String: quoted(v.asString(), '"'); break;
+    case AbsTime: out_ += fmt::format("absTime({}, {})", v.asInteger(), v.zoneOffset()); break;
+    case RelTime: out_ += fmt::format("relTime({})", v.asReal()); break;
+    case List:
+    case Family: sequence(exact_ ? "{ " : "{", v.asList(), exact_ ? " }" : "}"); break;
+    case LazyList: expr(*v.asLazyList().list); break;
+    case Ad: record(v.asAd().names(), v.asAd().values()); break;
+    case Code:
+    case Late: expr(*v.asExpr()); break;
+    case Command: {
+      std::string text;
+      appendShellText(text, v);
+      quoted(text, '"');
+      break;
+    }
+    case Handle: out_ += "<declaration>"; break;
+    }
+  }
+
+private:
+  void item(const Expr* e) { expr(*e); }
+  void item(Value v) { value(v); }
+
+  template <typename T>
+  void sequence(llvm::StringRef open, llvm::ArrayRef<T> items, llvm::StringRef close) {
+    out_ += open;
+    llvm::interleave(items, [&](T each) { item(each); }, [&] { out_ += exact_ ? "," : ", "; });
+    out_ += close;
+  }
+
+  void operand(const Expr& e, int leastPrecedence) {
+    const bool bracket = precedenceOf(e) < leastPrecedence;
+    out_ += bracket ? "(" : "";
+    expr(e);
+    out_ += bracket ? ")" : "";
+  }
+
+  void selection(const Expr& e) {
+    if (e.op == Op::Select)
+      operand(e.operand(0), precedenceOf(e));
+    out_ += '.';
+    name(e.name);
+  }
+
+  void operation(const Expr& e) {
+    const int precedence = precedenceOf(e);
+    if (isUnary(e.op)) {
+      out_ += exact_ ? " " : "";
+      out_ += spellingOf(e.op);
+      operand(e.operand(0), precedence);
+      return;
+    }
+    operand(e.operand(0), precedence == 0 ? 1 : precedence);
+    if (e.op == Op::Scale) {
+      out_ += " * ";
+      value(e.literal);
+    } else if (e.op == Op::Conditional) {
+      out_ += " ? ";
+      expr(e.operand(1));
+      out_ += " : ";
+      expr(e.operand(2));
+    } else {
+      out_ += fmt::format(" {} ", spellingOf(e.op));
+      operand(e.operand(1), precedence == 0 ? 0 : precedence + 1);
+    }
+  }
+
+  void record(const Expr& e) {
+    llvm::SmallVector<Value> values;
+    for (const Expr* field : e.operands)
+      values.push_back(Value::code(field->operands.front()));
+    record(e.shape->names(), values);
+  }
+
+  void record(llvm::ArrayRef<Symbol> names, llvm::ArrayRef<Value> values) {
+    auto order = llvm::to_vector(llvm::seq(names.size()));
+    if (exact_)
+      llvm::sort(order, [&](size_t a, size_t b) {
+        return std::pair(names[a].text().size(), names[a].folded().text()) <
+               std::pair(names[b].text().size(), names[b].folded().text());
+      });
+    out_ += exact_ ? "[ " : "[";
+    auto field = [&](size_t index) {
+      name(names[index]);
+      out_ += " = ";
+      value(values[index]);
+    };
+    llvm::interleave(order, field, [&] { out_ += "; "; });
+    out_ += exact_ ? " ]" : "]";
+  }
+
+  void comprehension(const Expr& first) {
+    const Expr* yield = &first;
+    while (yield->op != Op::EagerList)
+      yield = yield->operands.back();
+    out_ += '[';
+    expr(yield->operand(0));
+    for (const Expr* clause = &first; clause != yield; clause = clause->operands.back()) {
+      out_ += clause->op == Op::For ? fmt::format(" for {} in ", clause->name) : " if ";
+      expr(clause->operand(0));
+    }
+    out_ += ']';
+  }
+
+  void interpolation(const Expr& e) {
+    out_ += e.op == Op::Shell ? "sh\"" : "f\"";
+    const Expr* self = &e;
+    for (const Expr* part : e.op == Op::Hole ? llvm::ArrayRef(self) : e.operands) {
+      if (part->op == Op::Hole) {
+        out_ += '{';
+        operand(part->operand(0), 1);
+        out_ += part->name ? fmt::format(":{}}}", part->name) : "}";
+        continue;
+      }
+      for (const char c : part->literal.asString())
+        out_ += c == '{' || c == '}' ? std::string(2, c) : printable({&c, 1});
+    }
+    out_ += '"';
+  }
+
+  void name(Symbol symbol) {
+    const llvm::StringRef text = symbol.text();
+    static constexpr llvm::StringRef Reserved[] = {"true", "false", "undefined", "error", "is", "isnt"};
+    auto isWordCharacter = [](char c) { return llvm::isAlnum(c) || c == '_'; };
+    if (!text.empty() && !llvm::isDigit(text.front()) && llvm::all_of(text, isWordCharacter) &&
+        !llvm::is_contained(Reserved, symbol.folded().text()))
+      out_ += text;
+    else
+      quoted(text, '\'');
+  }
+
+  void real(double number) {
+    if (std::isnan(number))
+      out_ += "real(\"NaN\")";
+    else if (std::isinf(number))
+      out_ += number > 0 ? "real(\"INF\")" : "real(\"-INF\")";
+    else if (exact_ && number != 0)
+      out_ += fmt::format("{:.15E}", number);
+    else if (const std::string text = fmt::to_string(number); text.find_first_of(".e") == std::string::npos)
+      out_ += text + ".0";
+    else
+      out_ += text;
+  }
+
+  void quoted(llvm::StringRef text, char quote) {
+    static constexpr llvm::StringRef Controls = "\a\b\f\n\r\t\v\\";
+    static constexpr llvm::StringRef Letters = "abfnrtv\\";
+    out_ += quote;
+    for (const char c : text) {
+      if (const size_t control = Controls.find(c); control != llvm::StringRef::npos)
+        out_ += {'\\', Letters[control]};
+      else if (c == quote)
+        out_ += {'\\', c};
+      else if (llvm::isPrint(c) || (!exact_ && !llvm::isASCII(c)))
+        out_ += c;
+      else
+        out_ += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    }
+    out_ += quote;
+  }
+
+  bool exact_;
+  std::string out_;
+};
+
+} // namespace
+
+std::string toText(const Expr& expr, PrintStyle style) {
+  Printer printer(style);
+  printer.expr(expr);
+  return printer.take();
+}
+
+std::string toText(Value value, PrintStyle style) {
+  Printer printer(style);
+  printer.value(value);
+  return printer.take();
+}
+
+} // namespace rsl

@@ -1,0 +1,54 @@
+#include "ir/model/admission.h"
+
+namespace rsl {
+namespace {
+
+Refusal refusalBySize(const Demand& demand, const Node& node) {
+  if (node.count == 0)
+    return Refusal::NoMachines;
+  if (!atMost(demand.cpus, node.cpus) || node.cpus == 0)
+    return Refusal::Cpus;
+  if (!atMost(demand.memory, node.memory))
+    return Refusal::Memory;
+  if (!atMost(demand.disk, node.disk))
+    return Refusal::Disk;
+  return atMost(demand.gpus, node.gpus) ? Refusal::None : Refusal::Gpus;
+}
+
+} // namespace
+
+Value Admission::evaluate(const Expr& expr, const TaskClass& tasks, const Node& node, uint32_t attempt) {
+  static const Symbol attemptName("attempt");
+  scratch_.reset();
+  evaluator_.pair(tasks.ad, node.ad);
+  const Variable scope(tasks.ad, attemptName, Value::integer(attempt));
+  return evaluator_.evaluate(expr, &scope);
+}
+
+Fit Admission::fit(const TaskClass& tasks, const Node& node) {
+  static const Symbol requirements("Requirements");
+  if (const Refusal refusal = refusalBySize(tasks.demand(), node); refusal != Refusal::None)
+    return {refusal};
+
+  if (!node.isAnywhere) {
+    for (const auto [index, condition] : llvm::enumerate(tasks.conditions))
+      if (truthOf(evaluate(*condition.expr, tasks, node)) != Truth::True)
+        return {Refusal::Condition, static_cast<uint32_t>(index)};
+    scratch_.reset();
+    evaluator_.pair(tasks.ad, node.ad);
+    if (node.ad->find(requirements) &&
+        truthOf(evaluator_.evaluateAttribute(*node.ad, requirements)) != Truth::True)
+      return {Refusal::Policy};
+  }
+
+  if (!tasks.runtime) {
+    const double speed = tasks.scalesWithSpeed ? node.speed : 1;
+    return {.refusal = speed > 0 ? Refusal::None : Refusal::NoRuntime, .speed = speed};
+  }
+  const Value time = evaluate(*tasks.runtime, tasks, node);
+  if (!time.isNumber() || !std::isfinite(time.asReal()) || time.asReal() < 0)
+    return {Refusal::NoRuntime};
+  return {.fixedTime = time.asReal(), .speed = Unlimited};
+}
+
+} // namespace rsl

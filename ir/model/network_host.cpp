@@ -1,0 +1,46 @@
+#include "ir/model/network_host.h"
+
+namespace rsl {
+
+std::optional<size_t> networkFunctionArity(Symbol name) {
+  const llvm::StringRef key = name.folded().text();
+  if (key == "latency" || key == "bandwidth" || key == "hops")
+    return 2;
+  return key == "links" ? std::optional<size_t>(1) : std::nullopt;
+}
+
+std::optional<Value> NetworkHost::call(Evaluator& evaluator, const Expr& call, const Scope* scope) {
+  if (call.builtin || networkFunctionArity(call.name) != call.operands.size())
+    return std::nullopt;
+  llvm::SmallVector<Value, 2> places;
+  for (const Expr* operand : call.operands)
+    places.push_back(evaluator.eval(*operand, scope));
+  return apply(evaluator, call.name, places);
+}
+
+Value NetworkHost::apply(Evaluator& evaluator, Symbol function, llvm::ArrayRef<Value> places) const {
+  static const Symbol nameAttribute("Name");
+  llvm::SmallVector<ZoneId, 2> zones;
+  for (const Value place : places) {
+    const Value* stored = place.isAd() ? place.asAd().find(nameAttribute) : nullptr;
+    const Value name = stored ? evaluator.force(place.asAd(), *stored) : place;
+    if (!name.isString() || !zones.emplace_back(network_.pool().findZone(name.asString())))
+      return name.isExceptional() ? name : Value::error();
+  }
+
+  const llvm::StringRef key = function.folded().text();
+  if (key == "links") {
+    llvm::SmallVector<Value> ads;
+    for (const LinkId link : network_.linksAt(zones.front()))
+      ads.push_back(Value::ad(network_.pool().links()[link].ad));
+    return Value::list(evaluator.arena().copy(ads));
+  }
+  const Route& route = network_.route(zones[0], zones[1]);
+  if (!route.exists)
+    return Value::undefined();
+  if (key == "hops")
+    return Value::integer(route.hops);
+  return Value::real(key == "latency" ? route.latency : std::min(route.bandwidth, 1e18));
+}
+
+} // namespace rsl

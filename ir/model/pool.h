@@ -1,0 +1,108 @@
+// What there is to run on: nodes, the links between their zones, and other resources.
+// Figures are in seconds, bytes and the program's currency. Ads hold them as ClassAd text sees them.
+#pragma once
+
+#include "ir/expr/evaluator.h"
+#include "ir/model/settings.h"
+#include "ir/support/tolerance.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace rsl {
+
+using NodeId = Id<struct NodeTag>;
+using ZoneId = Id<struct ZoneTag>;
+using LinkId = Id<struct LinkTag>;
+
+/// The first `machines` machines of a node are taken during [from, to).
+struct Busy {
+  double from;
+  double to;
+  uint32_t machines;
+};
+
+/// `count` like machines.
+struct Node {
+  llvm::StringRef name;
+  const Ad* ad = nullptr;
+  SourceRange origin;
+  ZoneId zone;
+
+  uint32_t count = 1;
+  double cpus = 1;
+  double memory = Unlimited;
+  double disk = Unlimited;
+  double gpus = 0;
+  double speed = 1;
+  /// For one core, or one GPU, for one second.
+  double price = 0;
+  double gpuPrice = 0;
+  double wait = 0;
+  double maxRuntime = Unlimited;
+  std::vector<Busy> busy;
+
+  /// How a job gets here.
+  Settings settings;
+  /// Stands in for a scheduler's whole pool, which tests the conditions itself.
+  bool isAnywhere = false;
+};
+
+/// Gives a node's ad the attributes that have defaults, where it lacks them.
+void addNodeDefaults(AdBuilder& ad);
+
+/// A node with the figures of `ad`.
+Node nodeFromAd(llvm::StringRef name, const Ad& ad, Evaluator& evaluator);
+
+/// The node of a program that declares none.
+Node anywhereNode(Evaluator& evaluator);
+
+/// Whether a node's attribute belongs to the cost model, so that no scheduler's machines advertise it.
+bool isPlanningAttribute(Symbol name);
+
+struct Link {
+  ZoneId from;
+  ZoneId to;
+  bool oneWay = false;
+  double bandwidth = Unlimited;
+  double latency = 0;
+  /// For one byte.
+  double price = 0;
+  const Ad* ad = nullptr;
+  SourceRange origin;
+};
+
+void addLinkDefaults(AdBuilder& ad);
+Link linkFromAd(const Ad& ad, Evaluator& evaluator);
+
+struct Resource {
+  llvm::StringRef name;
+  const Ad* ad = nullptr;
+  SourceRange origin;
+};
+
+class Pool {
+public:
+  /// Puts the node in the named zone, or if that is empty in one of its own.
+  NodeId addNode(Node node, llvm::StringRef zone);
+  LinkId addLink(const Link& link) { return links_.add(link); }
+  void addResource(const Resource& resource) { resources_.push_back(resource); }
+
+  const IdVector<NodeId, Node>& nodes() const { return nodes_; }
+  const IdVector<LinkId, Link>& links() const { return links_; }
+  const IdVector<ZoneId, llvm::StringRef>& zones() const { return zones_; }
+  llvm::ArrayRef<Resource> resources() const { return resources_; }
+
+  NodeId findNode(llvm::StringRef name) const { return nodeIds_.lookup(name); }
+  /// The zone of the node with that name, or else the zone with that name.
+  ZoneId findZone(llvm::StringRef name) const;
+
+private:
+  IdVector<NodeId, Node> nodes_;
+  IdVector<LinkId, Link> links_;
+  IdVector<ZoneId, llvm::StringRef> zones_;
+  std::vector<Resource> resources_;
+  llvm::DenseMap<llvm::StringRef, NodeId> nodeIds_;
+  llvm::DenseMap<llvm::StringRef, ZoneId> zoneIds_;
+};
+
+} // namespace rsl

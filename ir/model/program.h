@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ir/model/workflow.h"
+
+#include <string>
+
+namespace rsl {
+
+enum class TargetKind : uint8_t { Workflow, Request, Deployment };
+
+/// Something that can be asked for with `--target`.
+struct Target {
+  TargetKind kind;
+  llvm::StringRef name;
+  SourceRange origin;
+};
+
+/// What the front end makes of all the input files together.
+struct Program {
+  Pool pool;
+  std::vector<Target> targets;
+  /// One for each target of that kind, with the same name.
+  std::vector<Workflow> workflows;
+
+  /// Empty if nothing has a price.
+  llvm::StringRef currency;
+  /// Of every file that was read and every `--set`, whatever the files' names.
+  std::string inputsHash;
+};
+
+} // namespace rsl

@@ -1,0 +1,40 @@
+#include "ir/support/diagnostics.h"
+
+#include <algorithm>
+
+namespace rsl {
+
+llvm::ArrayRef<CodeInfo> allCodes() {
+  static constexpr CodeInfo Table[] = {
+#define RSL_DIAGNOSTIC(name, code, severity, meaning) {code, Severity::severity, meaning},
+#include "ir/support/diagnostics.def"
+#undef RSL_DIAGNOSTIC
+  };
+  return Table;
+}
+
+Diagnostic& Diagnostic::suggest(const NearMiss& nearMiss) {
+  if (!nearMiss.best().empty())
+    message += fmt::format("; did you mean '{}'?", nearMiss.best());
+  return *this;
+}
+
+Diagnostic& Diagnostics::add(Code code, SourceRange range, fmt::string_view format, fmt::format_args args) {
+  if (infoOf(code).severity == Severity::Error)
+    ++errorCount_;
+  if (range && !seen_.emplace(code, range).second)
+    return discarded_ = {};
+  return kept_.emplace_back(Diagnostic{code, range, fmt::vformat(format, args), {}, {}});
+}
+
+std::vector<Diagnostic> Diagnostics::take() {
+  std::vector<Diagnostic> result(std::make_move_iterator(kept_.begin()),
+                                 std::make_move_iterator(kept_.end()));
+  kept_.clear();
+  std::ranges::stable_sort(result, {}, [](const Diagnostic& diagnostic) {
+    return std::pair(diagnostic.range.source, diagnostic.range.begin);
+  });
+  return result;
+}
+
+} // namespace rsl

@@ -1,0 +1,179 @@
+#include "ir/support/json_reader.h"
+
+#include "ir/support/limits.h"
+
+#include <simdjson.h>
+
+#include <cmath>
+
+namespace rsl {
+
+/// The values of a document lie in one array, each container before what it holds.
+struct JsonValue::Node {
+  simdjson::ondemand::json_type type;
+  uint32_t offset;
+  uint32_t length;
+  /// How far it is to the next value that is not inside this one.
+  uint32_t extent;
+  llvm::StringRef key;
+  llvm::StringRef text;
+  double number;
+};
+
+namespace {
+
+using JsonType = simdjson::ondemand::json_type;
+
+struct JsonError {
+  SourceRange range;
+  std::string message;
+};
+
+class JsonFlattener {
+public:
+  JsonFlattener(SourceId source, llvm::StringRef text) : source_(source), padded_(text.data(), text.size()) {}
+
+  const JsonValue::Node& flatten() {
+    simdjson::ondemand::document document;
+    try {
+      document = parser_.iterate(padded_);
+      add(document.get_value(), "", 0);
+      if (const char* rest = nullptr; document.current_location().get(rest) == simdjson::SUCCESS)
+        throw JsonError{at(rest), "this is not valid JSON: there is more after its end"};
+    } catch (const simdjson::simdjson_error& error) {
+      const char* place = padded_.data() + padded_.size();
+      if (!nodes_.empty() && document.current_location().get(place) != simdjson::SUCCESS)
+        place = padded_.data() + padded_.size();
+      throw JsonError{at(place), "this is not valid JSON: " + causeOf(error.error())};
+    }
+    return nodes_.front();
+  }
+
+private:
+  static std::string causeOf(simdjson::error_code code) {
+    switch (code) {
+    case simdjson::UNCLOSED_STRING: return "a string is not closed";
+    case simdjson::UNESCAPED_CHARS: return "a string is not closed, or has a raw control character";
+    case simdjson::INCOMPLETE_ARRAY_OR_OBJECT: return "it ends too soon, or has more after its end";
+    case simdjson::STRING_ERROR: return "a string has a bad escape";
+    case simdjson::NUMBER_ERROR:
+    case simdjson::INCORRECT_TYPE: return "a value is malformed";
+    case simdjson::EMPTY:
+    case simdjson::SCALAR_DOCUMENT_AS_VALUE: return "it does not start with an object or an array";
+    default: return "a comma, a colon or a bracket is missing, or is one too many";
+    }
+  }
+
+  SourceRange at(const char* place) const {
+    return SourceRange{source_, 0, 0}.slice(place - padded_.data(), 1);
+  }
+
+  void add(simdjson::ondemand::value value, std::string_view key, uint32_t depth) {
+    const llvm::StringRef token = llvm::StringRef(value.raw_json_token()).rtrim();
+    if (depth > Limits::Nesting)
+      throw JsonError{at(token.data()),
+                      fmt::format("this JSON is nested more than {} deep", Limits::Nesting)};
+    const size_t self = nodes_.size();
+    const JsonType type = value.type();
+    nodes_.push_back({type, at(token.data()).begin, static_cast<uint32_t>(token.size()), 1, key, "", 0});
+    switch (type) {
+    case JsonType::object:
+      for (simdjson::ondemand::field field : value.get_object()) {
+        const std::string_view name = field.unescaped_key();
+        add(field.value(), name, depth + 1);
+      }
+      break;
+    case JsonType::array:
+      for (const simdjson::ondemand::value element : value.get_array())
+        add(element, "", depth + 1);
+      break;
+    case JsonType::string: nodes_[self].text = value.get_string().value(); break;
+    case JsonType::number: nodes_[self].number = value.get_double(); break;
+    case JsonType::boolean: nodes_[self].number = value.get_bool().value() ? 1 : 0; break;
+    case JsonType::null:
+      if (token != "null")
+        throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
+    }
+    nodes_[self].extent = nodes_.size() - self;
+  }
+
+  SourceId source_;
+  simdjson::padded_string padded_;
+  simdjson::ondemand::parser parser_;
+  std::vector<JsonValue::Node> nodes_;
+};
+
+const JsonValue::Node& expect(const JsonValue& value, const JsonValue::Node* node, JsonType type,
+                              llvm::StringRef description) {
+  if (!node || node->type != type)
+    value.fail(node && !node->key.empty() ? fmt::format("\"{}\" must be {}", node->key, description)
+                                          : fmt::format("expected {}", description));
+  return *node;
+}
+
+} // namespace
+
+JsonValue::operator bool() const { return node_ && node_->type != JsonType::null; }
+
+SourceRange JsonValue::range() const {
+  const SourceRange start{source_, 0, 0};
+  return node_ ? start.slice(node_->offset, node_->length) : start;
+}
+
+JsonValue JsonValue::operator[](llvm::StringRef key) const {
+  if (*this) {
+    const Node& object = expect(*this, node_, JsonType::object, "an object");
+    for (const Node* member = &object + 1; member != &object + object.extent; member += member->extent)
+      if (member->key == key)
+        return {member, source_};
+  }
+  return {nullptr, source_};
+}
+
+JsonValue JsonValue::required(llvm::StringRef key) const {
+  const JsonValue member = (*this)[key];
+  if (!member)
+    fail(fmt::format("this object has no \"{}\"", key));
+  return member;
+}
+
+std::vector<JsonValue> JsonValue::elements() const {
+  std::vector<JsonValue> result;
+  if (*this) {
+    const Node& array = expect(*this, node_, JsonType::array, "an array");
+    for (const Node* element = &array + 1; element != &array + array.extent; element += element->extent)
+      result.emplace_back(element, source_);
+  }
+  return result;
+}
+
+llvm::StringRef JsonValue::string() const { return expect(*this, node_, JsonType::string, "a string").text; }
+
+double JsonValue::number() const { return expect(*this, node_, JsonType::number, "a number").number; }
+
+bool JsonValue::boolean() const {
+  return expect(*this, node_, JsonType::boolean, "true or false").number != 0;
+}
+
+uint32_t JsonValue::index() const {
+  const double value = number();
+  if (value < 0 || value > 4e9 || value != std::trunc(value))
+    fail("expected a whole number from 0");
+  return static_cast<uint32_t>(value);
+}
+
+void JsonValue::fail(std::string message) const { throw JsonError{range(), std::move(message)}; }
+
+bool readJson(SourceId source, const SourceSet& sources, Diagnostics& diagnostics,
+              llvm::function_ref<void(const JsonValue&)> read) {
+  try {
+    JsonFlattener flattener(source, sources.text(source));
+    read(JsonValue(&flattener.flatten(), source));
+    return true;
+  } catch (const JsonError& error) {
+    diagnostics.report(Code::BadFormat, error.range, "{}", error.message);
+    return false;
+  }
+}
+
+} // namespace rsl
