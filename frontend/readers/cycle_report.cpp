@@ -1,0 +1,58 @@
+#include "frontend/readers/cycle_report.h"
+
+namespace rsl {
+namespace {
+
+bool isWithin(llvm::StringRef path, llvm::StringRef directory) {
+  return path.consume_front(directory) && path.starts_with('/');
+}
+
+/// A file that `parent` writes and `child` reads, or empty.
+llvm::StringRef fileBetween(const Workflow& workflow, TaskId parent, TaskId child) {
+  llvm::DenseSet<uint32_t> written;
+  for (const Output& output : workflow.outputs[parent])
+    written.insert(output.file.index());
+  for (const FileId input : workflow.inputs[child])
+    if (written.contains(input.index()))
+      return workflow.files[input].path;
+
+  for (const FileId input : workflow.inputs[child].take_front(1000)) {
+    const llvm::StringRef read = workflow.files[input].path;
+    for (const Output& output : workflow.outputs[parent])
+      if (isWithin(read, workflow.files[output.file].path) ||
+          isWithin(workflow.files[output.file].path, read))
+        return read;
+  }
+  return "";
+}
+
+} // namespace
+
+void reportCycle(const Workflow& workflow, const Cycle& cycle, Diagnostics& diagnostics) {
+  constexpr size_t MostShown = 12;
+  std::vector<TaskId> tasks;
+  llvm::copy_if(cycle.vertices, std::back_inserter(tasks),
+                [&](TaskId vertex) { return vertex.index() < workflow.tasks.size(); });
+
+  const Task& first = workflow.tasks[tasks.front()];
+  std::string chain = first.name.str();
+  std::vector<Diagnostic::Note> notes;
+  for (size_t i = 0; i < std::min(tasks.size(), MostShown); ++i) {
+    const TaskId childId = tasks[(i + 1) % tasks.size()];
+    const Task& parent = workflow.tasks[tasks[i]];
+    const Task& child = workflow.tasks[childId];
+    const llvm::StringRef file = fileBetween(workflow, tasks[i], childId);
+    chain +=
+        file.empty() ? fmt::format(" -> {}", child.name) : fmt::format(" -> \"{}\" -> {}", file, child.name);
+    notes.push_back(
+        {child.origin,
+         file.empty() ? fmt::format("'{}' comes after '{}'", child.name, parent.name)
+                      : fmt::format("'{}' reads \"{}\", which '{}' writes", child.name, file, parent.name)});
+  }
+  if (tasks.size() > MostShown)
+    chain += fmt::format(" -> ... ({} in all)", counted(tasks.size(), "task"));
+  diagnostics.report(Code::Cycle, first.origin, "these tasks form a cycle: {}", chain).notes =
+      std::move(notes);
+}
+
+} // namespace rsl

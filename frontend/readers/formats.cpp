@@ -1,0 +1,12 @@
+#include "frontend/readers/formats.h"
+
+namespace rsl {
+
+const Format* recogniseFormat(llvm::StringRef text) {
+  for (const Format* format : {&DaxFormat, &WfFormat})
+    if (format->recognises(text))
+      return format;
+  return nullptr;
+}
+
+} // namespace rsl

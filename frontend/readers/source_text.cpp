@@ -1,0 +1,123 @@
+#include "frontend/readers/source_text.h"
+
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/Path.h>
+#include <simdjson.h>
+
+namespace rsl {
+namespace {
+
+/// UTF-16 has a byte-order mark, or else a zero byte beside each of its first characters.
+std::optional<std::string> fromUtf16(llvm::StringRef bytes) {
+  std::string marked = bytes.str();
+  if (bytes.size() >= 4 && (bytes[0] == 0) != (bytes[1] == 0) && (bytes[0] == 0) == (bytes[2] == 0) &&
+      (bytes[1] == 0) == (bytes[3] == 0))
+    marked.insert(0, bytes[0] == 0 ? "\xFE\xFF" : "\xFF\xFE");
+  const llvm::ArrayRef<char> units(marked.data(), marked.size());
+  std::string text;
+  if (marked.size() % 2 != 0 || !llvm::hasUTF16ByteOrderMark(units) ||
+      !llvm::convertUTF16ToUTF8String(units, text))
+    return std::nullopt;
+  return text;
+}
+
+/// Takes the bytes as Windows-1252, which is Latin-1 with quotes and dashes in place of control codes.
+std::string fromLatin1(llvm::StringRef bytes) {
+  static constexpr std::u16string_view Extras = u"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008DŽ\u008F\u0090‘’“”•–—˜™š›œ\u009DžŸ";
+  std::string text;
+  for (const unsigned char byte : bytes.bytes()) {
+    std::array<char, UNI_MAX_UTF8_BYTES_PER_CODE_POINT> encoded{};
+    char* end = encoded.data();
+    llvm::ConvertCodePointToUTF8(byte >= 0x80 && byte < 0xA0 ? Extras[byte - 0x80] : byte, end);
+    text.append(encoded.data(), end);
+  }
+  return text;
+}
+
+/// A lone CR ends a line only in a file that has no LF.
+std::string withPlainNewlines(llvm::StringRef text) {
+  const bool hasLineFeeds = text.contains('\n');
+  std::string result;
+  result.reserve(text.size());
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\r')
+      result += text[at];
+    else if (!hasLineFeeds)
+      result += '\n';
+    else if (!text.substr(at + 1, 8).ltrim('\r').starts_with('\n'))
+      result += '\r';
+  }
+  return result;
+}
+
+bool looksBinary(llvm::StringRef text) {
+  const llvm::StringRef start = text.take_front(4096);
+  const size_t controls = llvm::count_if(start.bytes(), [](unsigned char byte) { return byte < '\t'; });
+  return text.contains('\0') || controls * 100 > start.size() + 100;
+}
+
+void suggestSibling(Diagnostic& diagnostic, llvm::vfs::FileSystem& files, llvm::StringRef path) {
+  const llvm::StringRef name = llvm::sys::path::filename(path);
+  const llvm::StringRef folder = path.drop_back(name.size());
+  NearMiss nearMiss(name);
+  std::error_code error;
+  for (auto entry = files.dir_begin(folder.empty() ? "." : folder, error);
+       !error && entry != llvm::vfs::directory_iterator(); entry.increment(error))
+    nearMiss.offer(llvm::sys::path::filename(entry->path()));
+  if (!nearMiss.best().empty())
+    diagnostic.message += fmt::format("; did you mean '{}{}'?", folder, nearMiss.best());
+}
+
+} // namespace
+
+SourceId addSourceText(std::string name, std::unique_ptr<llvm::MemoryBuffer> bytes, SourceRange from,
+                       SourceSet& sources, Diagnostics& diagnostics) {
+  auto replace = [&](llvm::StringRef text) { bytes = llvm::MemoryBuffer::getMemBufferCopy(text); };
+  if (bytes->getBufferSize() >= std::numeric_limits<int32_t>::max()) {
+    diagnostics.report(Code::Limit, from, "'{}' is larger than 2 GiB", name)
+        .help("split it into several files");
+    return {};
+  }
+  const llvm::StringRef start = bytes->getBuffer().take_front(4);
+  if (start.contains('\0') || start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+    if (const std::optional<std::string> text = fromUtf16(bytes->getBuffer()))
+      replace(*text);
+  if (looksBinary(bytes->getBuffer())) {
+    Diagnostic& diagnostic = diagnostics.report(Code::NotText, from, "'{}' is not a text file", name);
+    if (bytes->getBuffer().starts_with("\x1F\x8B"))
+      diagnostic.help("it is compressed; unpack it with gunzip");
+    else if (bytes->getBuffer().starts_with("PK"))
+      diagnostic.help("if it is a spreadsheet, save it as CSV");
+    return {};
+  }
+  if (bytes->getBuffer().starts_with("\xEF\xBB\xBF"))
+    replace(bytes->getBuffer().drop_front(3));
+  if (!simdjson::validate_utf8(bytes->getBufferStart(), bytes->getBufferSize()))
+    replace(fromLatin1(bytes->getBuffer()));
+  if (bytes->getBuffer().contains('\r'))
+    replace(withPlainNewlines(bytes->getBuffer()));
+  return sources.add(std::move(name), std::move(bytes));
+}
+
+SourceId readSourceText(llvm::vfs::FileSystem& files, llvm::StringRef path, SourceRange from,
+                        SourceSet& sources, Diagnostics& diagnostics) {
+  const bool isStandardInput = path == "-" && !from;
+  // A device such as /dev/zero would never end.
+  if (const auto status = files.status(path); status && !isStandardInput && path != "/dev/null" &&
+                                              path != "/dev/stdin" &&
+                                              status->getType() == llvm::sys::fs::file_type::character_file) {
+    diagnostics.report(Code::CannotRead, from, "cannot read '{}': it is a device", path);
+    return {};
+  }
+  auto bytes = isStandardInput ? llvm::MemoryBuffer::getSTDIN() : files.getBufferForFile(path);
+  if (bytes)
+    return addSourceText(isStandardInput ? "<stdin>" : path.str(), std::move(*bytes), from, sources,
+                         diagnostics);
+  Diagnostic& diagnostic =
+      diagnostics.report(Code::CannotRead, from, "cannot read '{}': {}", path, bytes.getError().message());
+  if (bytes.getError() == std::errc::no_such_file_or_directory)
+    suggestSibling(diagnostic, files, path);
+  return {};
+}
+
+} // namespace rsl

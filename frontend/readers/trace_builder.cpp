@@ -1,0 +1,143 @@
+#include "frontend/readers/trace_builder.h"
+
+#include "frontend/readers/cycle_report.h"
+
+#include <llvm/Support/Path.h>
+
+#include <algorithm>
+
+namespace rsl {
+
+TraceBuilder::TraceBuilder(SourceId source, llvm::StringRef name, Compilation& compilation)
+    : compilation_(compilation), errorsBefore_(compilation.diagnostics.errorCount()) {
+  workflow_.name =
+      compilation.arena.save(name.empty() ? llvm::sys::path::stem(compilation.sources.name(source)) : name);
+  workflow_.origin = {source, 0, 0};
+}
+
+void TraceBuilder::task(llvm::StringRef id, SourceRange origin, std::optional<double> work, double cores) {
+  closeTask();
+  Task task;
+  task.name = compilation_.arena.save(id);
+  task.origin = origin;
+  task.taskClass = classWith(std::clamp(std::ceil(cores), 1.0, 1e9));
+  const TaskId added = workflow_.tasks.add(task);
+  workflow_.tasks[added].work = notNegative(work.value_or(Workflow::AssumedWork));
+  workflow_.assumedCount += work ? 0 : 1;
+
+  if (const auto [earlier, isNew] = taskIds_.try_emplace(task.name, added); !isNew)
+    compilation_.diagnostics.report(Code::Duplicate, origin, "two tasks have the id '{}'", id)
+        .note(workflow_.tasks[earlier->second].origin, "the first is here");
+}
+
+void TraceBuilder::reads(llvm::StringRef path, double size) {
+  File& file = workflow_.files[inputs_.emplace_back(fileId(path))];
+  file.isRead = true;
+  file.size = notNegative(size);
+}
+
+void TraceBuilder::writes(llvm::StringRef path, double size) {
+  outputs_.push_back({fileId(path), false, notNegative(size)});
+  workflow_.files[outputs_.back().file].isWritten = true;
+}
+
+void TraceBuilder::depends(llvm::StringRef parent, llvm::StringRef child, SourceRange origin) {
+  edges_.push_back({compilation_.arena.save(parent), compilation_.arena.save(child), origin});
+}
+
+// A task's files are kept sorted and unique, so that the two ends of an edge can be searched.
+void TraceBuilder::closeTask() {
+  if (workflow_.inputs.size() == workflow_.tasks.size())
+    return;
+  llvm::sort(inputs_);
+  inputs_.erase(llvm::unique(inputs_), inputs_.end());
+  std::ranges::stable_sort(outputs_, {}, &Output::file);
+  outputs_.erase(std::ranges::unique(outputs_, {}, &Output::file).begin(), outputs_.end());
+  workflow_.inputs.add(std::exchange(inputs_, {}));
+  workflow_.outputs.add(std::exchange(outputs_, {}));
+  workflow_.tools.add({});
+}
+
+FileId TraceBuilder::fileId(llvm::StringRef path) {
+  if (const FileId known = fileIds_.lookup(path))
+    return known;
+  File file;
+  file.path = compilation_.arena.save(path);
+  return fileIds_[file.path] = workflow_.files.add(file);
+}
+
+TaskClassId TraceBuilder::classWith(double cores) {
+  TaskClassId& id = classIds_[static_cast<uint64_t>(cores)];
+  if (!id) {
+    TaskClass tasks;
+    tasks.demands = *compilation_.arena.make<Demand>(cores);
+    AdBuilder ad(compilation_.arena);
+    addRequests(ad, tasks.demand());
+    tasks.ad = ad.finish();
+    id = workflow_.classes.add(tasks);
+  }
+  return id;
+}
+
+double TraceBuilder::notNegative(double figure) {
+  if (figure < 0 && negatives_++ == 0)
+    firstNegative_ = (workflow_.tasks.end() - 1)->origin;
+  return std::max(0.0, figure);
+}
+
+TaskId TraceBuilder::resolve(llvm::StringRef id, SourceRange origin) {
+  const TaskId task = taskIds_.lookup(id);
+  if (!task)
+    compilation_.diagnostics.report(Code::UnknownName, origin, "no task has the id '{}'", id);
+  return task;
+}
+
+double TraceBuilder::bytesBetween(TaskId parent, TaskId child) const {
+  const llvm::ArrayRef<Output> written = workflow_.outputs[parent];
+  const llvm::ArrayRef<FileId> read = workflow_.inputs[child];
+  double bytes = 0;
+  if (written.size() <= read.size()) {
+    for (const Output& output : written)
+      bytes += std::ranges::binary_search(read, output.file) ? output.size : 0;
+    return bytes;
+  }
+  for (const FileId file : read)
+    if (const Output* output = std::ranges::lower_bound(written, file, {}, &Output::file);
+        output != written.end() && output->file == file)
+      bytes += output->size;
+  return bytes;
+}
+
+Imported TraceBuilder::finish() {
+  closeTask();
+  Diagnostics& diagnostics = compilation_.diagnostics;
+  if (negatives_ > 0)
+    diagnostics.report(Code::NegativeFigure, firstNegative_,
+                       "this file has negative times or sizes ({} of them), which count as 0", negatives_);
+
+  std::vector<std::pair<TaskId, TaskId>> pairs;
+  for (const StatedEdge& edge : edges_) {
+    const TaskId parent = resolve(edge.parent, edge.origin);
+    pairs.emplace_back(resolve(edge.child, edge.origin), parent);
+  }
+  if (diagnostics.errorCount() > errorsBefore_)
+    return {};
+  llvm::sort(pairs);
+  pairs.erase(llvm::unique(pairs), pairs.end());
+  std::vector<Dependency> dependencies;
+  dependencies.reserve(pairs.size());
+  for (const auto& [child, parent] : pairs)
+    dependencies.push_back({parent, child, bytesBetween(parent, child)});
+
+  auto graph = TaskGraph::build(workflow_.tasks.size(), 0, std::move(dependencies));
+  if (const Cycle* cycle = std::get_if<Cycle>(&graph)) {
+    reportCycle(workflow_, *cycle, diagnostics);
+    return {};
+  }
+  workflow_.graph = std::get<TaskGraph>(std::move(graph));
+  Imported imported;
+  imported.workflows.push_back(std::move(workflow_));
+  return imported;
+}
+
+} // namespace rsl

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "frontend/readers/formats.h"
+
+namespace rsl {
+
+/// Builds a workflow from a recorded or synthetic trace, whose edges are stated rather than inferred and
+/// whose files may have several producers.
+class TraceBuilder {
+public:
+  /// Without a name, the workflow is called after its file.
+  TraceBuilder(SourceId source, llvm::StringRef name, Compilation& compilation);
+
+  /// Starts a task. The calls of `reads` and `writes` that follow belong to it.
+  void task(llvm::StringRef id, SourceRange origin, std::optional<double> work, double cores);
+  void reads(llvm::StringRef path, double size);
+  void writes(llvm::StringRef path, double size);
+  /// The tasks may come later.
+  void depends(llvm::StringRef parent, llvm::StringRef child, SourceRange origin);
+
+  Imported finish();
+
+private:
+  struct StatedEdge {
+    llvm::StringRef parent;
+    llvm::StringRef child;
+    SourceRange origin;
+  };
+
+  void closeTask();
+  FileId fileId(llvm::StringRef path);
+  TaskClassId classWith(double cores);
+  double notNegative(double figure);
+  TaskId resolve(llvm::StringRef id, SourceRange origin);
+  double bytesBetween(TaskId parent, TaskId child) const;
+
+  Compilation& compilation_;
+  size_t errorsBefore_;
+  Workflow workflow_;
+  llvm::DenseMap<llvm::StringRef, TaskId> taskIds_;
+  llvm::DenseMap<llvm::StringRef, FileId> fileIds_;
+  llvm::DenseMap<uint64_t, TaskClassId> classIds_;
+  std::vector<StatedEdge> edges_;
+  std::vector<FileId> inputs_;
+  std::vector<Output> outputs_;
+  size_t negatives_ = 0;
+  SourceRange firstNegative_;
+};
+
+} // namespace rsl

@@ -1,0 +1,42 @@
+// Text to syntax. ANTLR stays behind this header.
+#pragma once
+
+#include "frontend/syntax/syntax.h"
+#include "ir/support/diagnostics.h"
+
+namespace rsl {
+
+struct ParseContext {
+  const SourceSet& sources;
+  ExprPool& exprs;
+  /// Holds the syntax tree.
+  Arena& arena;
+  Diagnostics& diagnostics;
+};
+
+struct ParsedFile {
+  const Block* root = nullptr;
+  /// The first use of each currency.
+  std::vector<NameSyntax> currencies;
+  /// The words of statements that were skipped for a syntax error. Any of them may have been declared.
+  std::vector<Symbol> skippedWords;
+  bool skippedAnything = false;
+};
+
+/// Reports every syntax error, and returns the statements that have none.
+ParsedFile parseRslFile(SourceId source, const ParseContext& context);
+
+/// A source that is one RSL expression. Empty after a syntax error, which is reported.
+ExprSyntax parseRslExpression(SourceId source, const ParseContext& context);
+
+struct ParsedClassAd {
+  /// Null for a syntax error, which the rest describes.
+  const Expr* expr = nullptr;
+  std::string error;
+  uint32_t errorOffset = 0;
+};
+
+/// One expression in the new ClassAd syntax.
+ParsedClassAd parseClassAd(llvm::StringRef text, ExprPool& exprs);
+
+} // namespace rsl

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "frontend/syntax/expr_builder.h"
+
+namespace rsl {
+
+/// Adds the statements of one head, without their blocks: one, or one for each item of a list such as
+/// `after a, b`.
+void buildStatements(RslParser::HeadContext& head, const TokenWindow& tokens, ExprBuilder& exprs,
+                     Arena& arena, std::vector<Statement>& statements);
+
+} // namespace rsl
