@@ -1,0 +1,126 @@
+// Files that carry their own expected output: the file tests and the examples in the docs.
+// `scripts/refresh-tests` rewrites that output from what the commands now print.
+//
+// In tests/files, `//$ command` is followed by its output in `//> ` lines. In Markdown, the same goes in a
+// `console` block, and a block whose language is followed by a file's name is saved under that name.
+#include "ir/support/diagnostics.h"
+#include "tests/support/sandbox.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rsl::test {
+namespace {
+
+/// What a command prints on both streams, and its status unless that is 0.
+std::string transcriptOf(const Sandbox& sandbox, llvm::StringRef command, llvm::StringRef prefix) {
+  const Outcome outcome = sandbox.run("exec 2>&1\n" + command.str());
+  std::string printed = outcome.out;
+  if (!printed.empty() && printed.back() != '\n')
+    printed += '\n';
+  if (outcome.status != 0)
+    printed += fmt::format("[exit {}]\n", outcome.status);
+
+  std::string transcript;
+  for (llvm::StringRef rest = printed; !rest.empty(); rest = rest.split('\n').second)
+    transcript += llvm::StringRef((prefix + rest.split('\n').first).str()).rtrim(' ').str() + '\n';
+  return transcript;
+}
+
+llvm::SmallVector<llvm::StringRef> linesOf(llvm::StringRef text) {
+  text.consume_back("\n");
+  return llvm::to_vector(llvm::split(text, '\n'));
+}
+
+std::string replayFileTest(const std::filesystem::path& path, const std::string& text) {
+  const Sandbox sandbox;
+  std::filesystem::copy(path.parent_path(), sandbox.path(), std::filesystem::copy_options::recursive);
+  std::string result;
+  for (const llvm::StringRef line : linesOf(text)) {
+    if (!line.starts_with("//>"))
+      result += line.str() + '\n';
+    if (line.starts_with("//$ "))
+      result += transcriptOf(sandbox, line.drop_front(4), "//> ");
+  }
+  return result;
+}
+
+std::string replayPage(const std::string& text) {
+  const Sandbox sandbox;
+  std::filesystem::copy(sourcePath("examples"), sandbox.path("examples"),
+                        std::filesystem::copy_options::recursive);
+  std::string result;
+  std::optional<llvm::StringRef> fence;
+  std::string content;
+  for (const llvm::StringRef line : linesOf(text)) {
+    const bool isFence = line.starts_with("```");
+    const bool inConsole = fence == "console" && !isFence;
+    if (!inConsole || line.starts_with("$ "))
+      result += line.str() + '\n';
+    if (inConsole && line.starts_with("$ "))
+      result += transcriptOf(sandbox, line.drop_front(2), "");
+
+    if (!isFence) {
+      content += line.str() + '\n';
+      continue;
+    }
+    if (fence && fence->contains(' '))
+      sandbox.write(fence->split(' ').second.str(), content);
+    fence = fence ? std::nullopt : std::optional(line.drop_front(3));
+    content.clear();
+  }
+  return result;
+}
+
+void checkTranscript(const std::filesystem::path& path, const std::string& expected,
+                     const std::string& actual) {
+  if (expected != actual && std::getenv("RSLC_REFRESH")) {
+    writeFile(path, actual);
+    BOOST_TEST_MESSAGE("refreshed " << path);
+    return;
+  }
+  const Sandbox sandbox;
+  sandbox.write("now", actual);
+  const Outcome difference = sandbox.run("diff -u " + word(path) + " now");
+  BOOST_TEST(difference.status == 0, "the output has changed:\n" << difference.out);
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(transcripts_test)
+
+BOOST_AUTO_TEST_CASE(file_tests) {
+  for (const char* extension : {".rsl", ".test"}) {
+    for (const std::filesystem::path& path : filesUnder(sourcePath("tests/files"), extension)) {
+      const std::string text = readFile(path);
+      if (text.find("//$ ") != std::string::npos)
+        checkTranscript(path, text, replayFileTest(path, text));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(examples_in_the_docs) {
+  std::vector<std::filesystem::path> pages = filesUnder(sourcePath("docs"), ".md");
+  pages.push_back(sourcePath("README.md"));
+  for (const std::filesystem::path& page : pages) {
+    const std::string text = readFile(page);
+    checkTranscript(page, text, replayPage(text));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_diagnostic_has_an_example_and_is_documented) {
+  std::string transcripts;
+  for (const char* extension : {".rsl", ".test"})
+    for (const std::filesystem::path& path : filesUnder(sourcePath("tests/files"), extension))
+      transcripts += readFile(path);
+  const std::string page = readFile(sourcePath("docs/diagnostics.md"));
+  for (const CodeInfo& info : allCodes()) {
+    BOOST_TEST(llvm::StringRef(transcripts).contains(fmt::format(" [{}]\n", info.code)),
+               "no file test shows " << info.code.str());
+    BOOST_TEST(llvm::StringRef(page).contains(fmt::format("| `{}` | {} |", info.code, info.meaning)),
+               "docs/diagnostics.md lacks the row of " << info.code.str());
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace rsl::test

@@ -1,0 +1,7 @@
+rsl_library(rsl_driver FOLDERS driver driver/commands PUBLIC rsl_model PRIVATE rsl_syntax rsl_readers TBB::tbb)
+target_compile_definitions(rsl_driver PRIVATE RSLC_VERSION="${PROJECT_VERSION}")
+
+add_executable(rslc rslc/main.cpp)
+target_link_libraries(rslc PRIVATE rsl_driver)
+set_target_properties(rslc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+rsl_configure(rslc)

@@ -1,0 +1,105 @@
+#include "tools/driver/driver.h"
+
+#include "ir/support/limits.h"
+#include "tools/driver/commands/commands.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <tbb/global_control.h>
+
+#include <cstdlib>
+
+namespace rsl {
+namespace {
+
+void printOverview(llvm::raw_ostream& out, llvm::ArrayRef<Command> commands) {
+  out << "Usage: rslc COMMAND [ARGUMENT...]\n\nA compiler and planner for distributed applications.\n\n";
+  for (const Command& command : commands)
+    print(out, "  {:8} {}\n", command.name, command.summary);
+  out << "\n'rslc COMMAND --help' lists a command's flags.\n";
+}
+
+const Command& findCommand(llvm::ArrayRef<Command> commands, llvm::StringRef name) {
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (command.name == name)
+      return command;
+    names.push_back(command.name.str());
+  }
+  throw unknownChoice("command", name, names);
+}
+
+ExitStatus runCommand(const Command& command, const CommandLine& commandLine, llvm::raw_ostream& out,
+                      llvm::raw_ostream& err) {
+  for (const llvm::StringRef directory : commandLine.values("-C"))
+    if (const std::error_code error = llvm::sys::fs::set_current_path(directory))
+      throw UsageError{fmt::format("cannot change to '{}': {}", directory, error.message())};
+  std::optional<tbb::global_control> threads;
+  if (const std::optional<int64_t> count = commandLine.integer("--threads", 1, 4096))
+    threads.emplace(tbb::global_control::max_allowed_parallelism, *count);
+  const tbb::global_control stacks(tbb::global_control::thread_stack_size, Limits::WorkerStackBytes);
+
+  Session session(commandLine, out, err);
+  ExitStatus status = ExitStatus::Failed;
+  try {
+    status = command.run(session);
+  } catch (const CommandFailed& failure) {
+    status = failure.status;
+  }
+  session.flushDiagnostics();
+  if (commandLine.has("--stats"))
+    session.printStatistics();
+  return status;
+}
+
+ExitStatus dispatch(std::vector<llvm::StringRef> arguments, llvm::raw_ostream& out, llvm::raw_ostream& err) {
+  // As with make and git, `-C DIR` may come before the command.
+  if (arguments.size() > 2 && arguments.front() == "-C")
+    std::rotate(arguments.begin(), arguments.begin() + 2, arguments.begin() + 3);
+  if (arguments.size() == 2 && arguments.front() == "help")
+    arguments = {arguments.back(), "--help"};
+
+  const std::vector<Command> commands = allCommands();
+  if (arguments.empty() || llvm::is_contained({"help", "--help", "-h"}, arguments.front())) {
+    printOverview(arguments.empty() ? err : out, commands);
+    return arguments.empty() ? ExitStatus::Usage : ExitStatus::Done;
+  }
+  if (arguments.front() == "--version") {
+    out << "rslc " RSLC_VERSION "\n";
+    return ExitStatus::Done;
+  }
+  const Command& command = findCommand(commands, arguments.front());
+  const CommandLine commandLine(command, llvm::ArrayRef(arguments).drop_front());
+  if (!commandLine.has("--help"))
+    return runCommand(command, commandLine, out, err);
+  out << helpFor(command);
+  return ExitStatus::Done;
+}
+
+} // namespace
+
+ExitStatus runDriver(llvm::ArrayRef<llvm::StringRef> arguments) {
+  llvm::raw_fd_ostream& out = llvm::outs();
+  llvm::raw_fd_ostream& err = llvm::errs();
+  for (llvm::raw_fd_ostream* stream : {&out, &err})
+    stream->enable_colors(stream->is_displayed() && stream->has_colors() && !std::getenv("NO_COLOR"));
+
+  ExitStatus status = ExitStatus::Failed;
+  try {
+    status = dispatch(arguments, out, err);
+  } catch (const UsageError& error) {
+    print(err, "rslc: error: {}\n", printable(error.message));
+    status = ExitStatus::Usage;
+  } catch (const std::bad_alloc&) {
+    err << "rslc: error: out of memory\n";
+  }
+  out.flush();
+  if (out.has_error()) {
+    print(err, "rslc: error: cannot write to standard output: {}\n", out.error().message());
+    status = ExitStatus::Failed;
+  }
+  out.clear_error();
+  err.clear_error();
+  return status;
+}
+
+} // namespace rsl

@@ -1,0 +1,49 @@
+#include "tools/driver/session.h"
+
+#include "frontend/readers/source_text.h"
+#include "frontend/syntax/parse.h"
+#include "ir/support/diagnostic_printer.h"
+
+#include <sys/resource.h>
+
+namespace rsl {
+
+Session::Session(const CommandLine& commandLine, llvm::raw_ostream& out, llvm::raw_ostream& err)
+    : commandLine_(commandLine), out_(out), err_(err), files_(llvm::vfs::getRealFileSystem()) {
+  Environment& environment = compilation_.environment;
+  environment.now = commandLine.integer("--now", 0, int64_t{1} << 40).value_or(std::time(nullptr));
+  environment.parseClassAd = [&](llvm::StringRef text) { return parseClassAd(text, environment.exprs).expr; };
+}
+
+SourceId Session::readText(llvm::StringRef path) {
+  const SourceId source = readSourceText(*files_, path, {}, compilation_.sources, diagnostics());
+  if (!source)
+    throw CommandFailed();
+  return source;
+}
+
+void Session::stopOnErrors() const {
+  if (compilation_.diagnostics.hasErrors())
+    throw CommandFailed();
+}
+
+void Session::flushDiagnostics() {
+  out_.flush();
+  printDiagnostics(err_, diagnostics().take(), compilation_.sources);
+}
+
+void Session::endPhase(llvm::StringRef name) {
+  phaseEnds_.emplace_back(name, std::chrono::steady_clock::now());
+}
+
+void Session::printStatistics() const {
+  auto start = startTime_;
+  for (const auto& [name, end] : phaseEnds_)
+    print(err_, "{:12} {:9.3f} s\n", name,
+          std::chrono::duration<double>(end - std::exchange(start, end)).count());
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  print(err_, "{:12} {:9.1f} MiB\n", "peak memory", static_cast<double>(usage.ru_maxrss) * KiB / MiB);
+}
+
+} // namespace rsl

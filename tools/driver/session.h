@@ -1,0 +1,52 @@
+#pragma once
+
+#include "ir/model/compilation.h"
+#include "tools/driver/command_line.h"
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <chrono>
+
+namespace rsl {
+
+/// Ends a command whose diagnostics have said why.
+struct CommandFailed {
+  ExitStatus status = ExitStatus::Failed;
+};
+
+/// One run of one command: its arguments, its streams and its compilation.
+class Session {
+public:
+  Session(const CommandLine& commandLine, llvm::raw_ostream& out, llvm::raw_ostream& err);
+
+  const CommandLine& commandLine() const { return commandLine_; }
+  llvm::raw_ostream& out() const { return out_; }
+  llvm::raw_ostream& err() const { return err_; }
+  llvm::vfs::FileSystem& files() const { return *files_; }
+  Compilation& compilation() { return compilation_; }
+  Diagnostics& diagnostics() { return compilation_.diagnostics; }
+  std::chrono::steady_clock::time_point startTime() const { return startTime_; }
+
+  /// A file named on the command line, as clean text. Fails the command if it cannot be had.
+  SourceId readText(llvm::StringRef path);
+  /// Fails the command if any error has been reported.
+  void stopOnErrors() const;
+  /// Prints the diagnostics so far to standard error.
+  void flushDiagnostics();
+
+  /// Gives the time since the last call this name, for `--stats`.
+  void endPhase(llvm::StringRef name);
+  void printStatistics() const;
+
+private:
+  const CommandLine& commandLine_;
+  llvm::raw_ostream& out_;
+  llvm::raw_ostream& err_;
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_;
+  Compilation compilation_;
+
+  std::chrono::steady_clock::time_point startTime_ = std::chrono::steady_clock::now();
+  std::vector<std::pair<llvm::StringRef, std::chrono::steady_clock::time_point>> phaseEnds_;
+};
+
+} // namespace rsl
