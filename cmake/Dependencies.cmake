@@ -15,4 +15,11 @@ find_package(fmt REQUIRED CONFIG)
 find_package(pugixml REQUIRED CONFIG)
 find_package(simdjson REQUIRED CONFIG)
 
+find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+add_library(rsl_pcre2 INTERFACE)
+target_include_directories(rsl_pcre2 SYSTEM INTERFACE ${PCRE2_INCLUDE_DIR})
+target_compile_definitions(rsl_pcre2 INTERFACE PCRE2_CODE_UNIT_WIDTH=8)
+target_link_libraries(rsl_pcre2 INTERFACE ${PCRE2_LIBRARY})
+
 include(${CMAKE_CURRENT_LIST_DIR}/Antlr.cmake)

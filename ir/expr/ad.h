@@ -61,6 +61,13 @@ private:
   const Value* values_;
 };
 
+/// The first ad along a chain of scopes, or null.
+inline const Ad* innermostAd(const Scope* scope) {
+  while (scope && scope->kind != Scope::Kind::Ad)
+    scope = scope->parent;
+  return static_cast<const Ad*>(scope);
+}
+
 /// Builds ads one after another. Successive ads with the same names share their shape.
 class AdBuilder {
 public:

@@ -3,9 +3,11 @@
 #include "ir/expr/builtins/builtin.h"
 #include "ir/expr/interpolation.h"
 #include "ir/expr/operators.h"
+#include "ir/expr/printer.h"
 #include "ir/support/limits.h"
 
 #include <llvm/Support/SaveAndRestore.h>
+#include <llvm/Support/xxhash.h>
 
 namespace rsl {
 namespace {
@@ -14,16 +16,6 @@ namespace {
 constexpr uint32_t MaxAttributeDepth = 400;
 constexpr uint64_t StepsForOneEvaluation = 20'000'000;
 constexpr uint64_t StepsBetweenPolls = 4096;
-
-const Ad* asAdScope(const Scope* scope) {
-  return scope->kind == Scope::Kind::Ad ? static_cast<const Ad*>(scope) : nullptr;
-}
-
-const Ad* innermostAd(const Scope* scope) {
-  while (scope && !asAdScope(scope))
-    scope = scope->parent;
-  return static_cast<const Ad*>(scope);
-}
 
 } // namespace
 
@@ -55,8 +47,8 @@ Value Evaluator::dispatch(const Expr& expr, const Scope* scope) {
   switch (expr.op) {
   case Op::Literal: return expr.literal;
   case Op::Name: return lookup(expr, scope);
-  case Op::RootName: return rootName(expr, scope);
-  case Op::Select: return select(eval(expr.operand(0), scope), expr.name, expr);
+  case Op::RootName: return force(find(expr, scope));
+  case Op::Select: return select(eval(expr.operand(0), scope), expr.name, expr, scope);
   case Op::Index: return index(expr, scope);
   case Op::Call: return call(expr, scope);
   case Op::List: return Value::lazyList(arena_.make<LazyList>(&expr, scope));
@@ -108,6 +100,25 @@ Value Evaluator::giveUp(const Expr& where) {
   return Value::error();
 }
 
+Value Evaluator::abandon() {
+  givenUp_ = true;
+  return Value::error();
+}
+
+Value Evaluator::recover(Value result) {
+  return steps_ < lastStep_ && std::exchange(givenUp_, false) ? Value::error() : result;
+}
+
+uint64_t Evaluator::draw() {
+  static const Symbol identifiers[] = {Symbol("Name"), Symbol("ClusterId"), Symbol("ProcId")};
+  std::string seed = fmt::format("{} {}", environment_.now, ++draws_);
+  for (const Ad* party : {left_, right_})
+    for (const Symbol identifier : identifiers)
+      if (const Value* stored = party ? party->find(identifier) : nullptr)
+        seed += toText(*stored);
+  return llvm::xxh3_64bits(seed);
+}
+
 Value Evaluator::fail(const Fault& fault) {
   if (!host_)
     return Value::error();
@@ -139,10 +150,8 @@ Value Evaluator::makeList(llvm::ArrayRef<Value> items, const Expr& where) {
 Value Evaluator::force(const Ad& ad, Value stored) {
   if (!stored.isCode())
     return stored;
-  if (attributeDepth_ >= MaxAttributeDepth) {
-    givenUp_ = true;
-    return Value::error();
-  }
+  if (attributeDepth_ >= MaxAttributeDepth)
+    return abandon();
   const llvm::SaveAndRestore deeper(attributeDepth_, attributeDepth_ + 1);
   return eval(*stored.asExpr(), &ad);
 }
@@ -157,93 +166,13 @@ llvm::ArrayRef<Value> Evaluator::elements(Value list) {
   return items;
 }
 
-const Ad* Evaluator::partnerOf(const Ad* ad) const {
-  if (!ad || (ad != left_ && ad != right_))
-    return nullptr;
-  return ad == left_ ? right_ : left_;
-}
-
-Value Evaluator::lookup(const Expr& name, const Scope* scope) {
-  const Ad* outermost = nullptr;
-  for (const Scope* link = scope; link; link = link->parent) {
-    if (const Ad* ad = asAdScope(link)) {
-      if (const Value* stored = ad->find(name.name))
-        return force(*ad, *stored);
-      outermost = ad;
-    } else if (link->kind == Scope::Kind::Variable) {
-      if (const auto* variable = static_cast<const Variable*>(link); variable->name == name.name)
-        return variable->value;
-    } else if (link->kind == Scope::Kind::Block) {
-      return host_->lookup(name, *link);
-    } else if (const std::optional<Value> field = lookupField(*link, name)) {
-      return *field;
-    }
-  }
-  const Ad* innermost = innermostAd(scope);
-  if (const std::optional<Value> special = specialName(name.name, innermost, outermost))
-    return *special;
-  // Only an ad that is itself in the match falls back to the other; a nested one does not.
-  if (const Ad* partner = partnerOf(innermost))
-    if (const Value* stored = partner->find(name.name))
-      return force(*partner, *stored);
-  return Value::undefined();
-}
-
-std::optional<Value> Evaluator::specialName(Symbol name, const Ad* innermost, const Ad* outermost) {
-  static const Symbol my("my");
-  static const Symbol self("self");
-  static const Symbol target("target");
-  static const Symbol other("other");
-  static const Symbol parent("parent");
-  static const Symbol root("root");
-  static const Symbol toplevel("toplevel");
-  static const Symbol currentTime("currenttime");
-  auto valueOf = [](const Ad* ad) { return ad ? Value::ad(ad) : Value::undefined(); };
-
-  const Symbol key = name.folded();
-  if (key == target || key == other)
-    return valueOf(partnerOf(outermost));
-  if (key == my || key == self)
-    return valueOf(innermost);
-  if (key == parent)
-    return valueOf(innermost ? innermostAd(innermost->parent) : nullptr);
-  if (key == root || key == toplevel)
-    return valueOf(outermost);
-  if (key == currentTime)
-    return Value::integer(environment_.now);
-  return std::nullopt;
-}
-
-Value Evaluator::rootName(const Expr& expr, const Scope* scope) {
-  const Ad* outermost = nullptr;
-  for (const Ad* ad = innermostAd(scope); ad; ad = innermostAd(ad->parent))
-    outermost = ad;
-  const Value* stored = outermost && !partnerOf(outermost) ? outermost->find(expr.name) : nullptr;
-  return stored ? force(*outermost, *stored) : Value::undefined();
-}
-
-Value Evaluator::select(Value base, Symbol name, const Expr& where) {
-  if (base.isAd()) {
-    for (const Ad* ad = &base.asAd(); ad; ad = innermostAd(ad->parent))
-      if (const Value* stored = ad->find(name))
-        return force(*ad, *stored);
-    if (host_)
-      host_->missed(where, base.asAd());
-    return Value::undefined();
-  }
-  if (base.isHandle())
-    return host_->member(base, name, where);
-  if (base.isLate())
-    return deferSelect(base, name);
-  if (!base.isList())
-    return base.isExceptional() ? base : Value::error();
-
-  const llvm::ArrayRef<Value> items = elements(base);
-  charge(items.size());
-  const llvm::MutableArrayRef<Value> selected = arena_.array<Value>(items.size());
-  for (const auto [result, item] : llvm::zip(selected, items))
-    result = select(item, name, where);
-  return Value::list(selected);
+Value Evaluator::element(Value list, size_t index, const Scope* reader) {
+  if (list.isEagerList())
+    return list.asList()[index];
+  const LazyList& lazy = list.asLazyList();
+  const Expr& item = lazy.list->operand(index);
+  const bool keepsItsScope = item.op == Op::Record || item.op == Op::List || !innermostAd(reader);
+  return eval(item, keepsItsScope ? lazy.scope : reader);
 }
 
 Value Evaluator::index(const Expr& expr, const Scope* scope) {
@@ -252,6 +181,8 @@ Value Evaluator::index(const Expr& expr, const Scope* scope) {
   for (const Expr* key : expr.operands.drop_front())
     keys.push_back(eval(*key, scope));
 
+  if (givenUp_)
+    return Value::error();
   if (base.kind() == Value::Kind::Family)
     return host_->memberAt(base, keys, expr);
   if (keys.size() > 1)
@@ -265,7 +196,7 @@ Value Evaluator::index(const Expr& expr, const Scope* scope) {
     return deferIndex(expr, base, key);
   if (base.isAd() && key.isString()) {
     const Value* stored = base.asAd().find(Symbol(key.asString()));
-    return stored ? force(base.asAd(), *stored) : Value::undefined();
+    return stored ? recover(force(base.asAd(), *stored)) : Value::undefined();
   }
   return base.isList() && key.isInteger() ? listElement(base, key, expr) : Value::error();
 }
@@ -278,8 +209,7 @@ Value Evaluator::listElement(Value list, Value position, const Expr& where) {
   if (at >= lazy.list->operands.size())
     return Value::error();
   // A subscript turns a cycle in the element into the value `error`.
-  const Value element = eval(lazy.list->operand(at), lazy.scope);
-  return steps_ < lastStep_ && std::exchange(givenUp_, false) ? Value::error() : element;
+  return recover(eval(lazy.list->operand(at), lazy.scope));
 }
 
 Value Evaluator::call(const Expr& expr, const Scope* scope) {
@@ -321,8 +251,10 @@ Value Evaluator::logical(const Expr& expr, const Scope* scope) {
   const Value left = eval(expr.operand(0), scope);
   if (!left.isLate()) {
     const Truth truth = truthOf(left);
-    if (truth == Truth::Error)
+    if (truth == Truth::Error) {
+      evalUnused(expr.operands.drop_front(), scope);
       return left.isError() ? left : Value::error();
+    }
     if (truth == (expr.op == Op::And ? Truth::False : Truth::True))
       return Value::boolean(truth == Truth::True);
   }
@@ -350,7 +282,17 @@ Value Evaluator::conditional(const Expr& expr, const Scope* scope) {
   const Truth truth = truthOf(condition);
   if (truth == Truth::True || truth == Truth::False)
     return eval(expr.operand(truth == Truth::True ? 1 : 2), scope);
+  if (expr.op == Op::Conditional)
+    evalUnused(expr.operands.drop_front(), scope);
   return condition.isExceptional() ? condition : Value::error();
+}
+
+// Where a condition is neither true nor false, HTCondor evaluates the rest all the same, and so meets its
+// cycles.
+void Evaluator::evalUnused(llvm::ArrayRef<const Expr*> operands, const Scope* scope) {
+  if (!host_)
+    for (const Expr* operand : operands)
+      eval(*operand, scope);
 }
 
 } // namespace rsl

@@ -3,13 +3,15 @@
 // It is also the partial evaluator. Where an operand is `Late`, it gives a late result, whose residual
 // expression is in base units and has everything that is known already folded in.
 //
-//   evaluator.cpp   names, scopes and the ClassAd forms
+//   evaluator.cpp   the ClassAd forms
+//   names.cpp       where a name is found
 //   rsl_forms.cpp   eager lists and records, ranges and comprehensions
 //   partial.cpp     dimensions and residual expressions
 #pragma once
 
 #include "ir/expr/ad.h"
 #include "ir/expr/host.h"
+#include "ir/expr/match_frame.h"
 
 #include <functional>
 
@@ -24,6 +26,14 @@ struct Environment {
   std::function<const Expr*(llvm::StringRef)> parseClassAd;
 };
 
+/// An attribute as it is stored, and the ad in which it is evaluated.
+struct Binding {
+  const Ad* holder = nullptr;
+  Value stored;
+
+  explicit operator bool() const { return holder != nullptr; }
+};
+
 /// One for each thread. Results may point into `arena`, into the expression and into the ads that it read.
 class Evaluator {
 public:
@@ -34,6 +44,7 @@ public:
   void pair(const Ad* left, const Ad* right) {
     left_ = left;
     right_ = right;
+    draws_ = 0;
   }
 
   /// Evaluates from the top: with a fresh budget, and `error` for an evaluation that was given up.
@@ -47,7 +58,27 @@ public:
   Value force(const Ad& ad, Value stored);
   /// The elements of a list of any kind, evaluated.
   llvm::ArrayRef<Value> elements(Value list);
-  Value select(Value base, Symbol name, const Expr& where);
+  /// One of them. As in HTCondor, the names in a lazy list are those of the ad that reads it, if one does.
+  Value element(Value list, size_t index, const Scope* reader);
+  Value select(Value base, Symbol name, const Expr& where, const Scope* reader = nullptr);
+  /// The first of three operands chooses between the others.
+  Value conditional(const Expr& expr, const Scope* scope);
+  /// Evaluates inside a nested ad, which falls back to the target as its party would.
+  Value evalInContext(const Expr& expr, const Ad& context);
+
+  /// What a name, a root name or a selection refers to.
+  Binding find(const Expr& reference, const Scope* scope);
+  /// Searches `ad` and the ads around it, but not the target.
+  Binding findFrom(const Ad& ad, Symbol name);
+  /// The outermost ad around `ad`, which in a match is the match itself.
+  const Ad& rootOf(const Ad& ad);
+
+  /// Gives up the whole evaluation, as a cycle does.
+  Value abandon();
+  /// `result`, or `error` if its evaluation was given up. Either way the evaluation goes on.
+  Value recover(Value result);
+  /// Bits for `random()`. They depend on the time, the paired ads and the draws since they were paired.
+  uint64_t draw();
 
   /// Counts work that is not a step of evaluation, such as a walk along a list.
   void charge(size_t steps) {
@@ -86,9 +117,11 @@ private:
   Value giveUp(const Expr& where);
 
   Value lookup(const Expr& name, const Scope* scope);
-  std::optional<Value> specialName(Symbol name, const Ad* innermost, const Ad* outermost);
+  Binding findBare(const Ad& ad, Symbol name);
+  Value force(Binding binding) { return binding ? force(*binding.holder, binding.stored) : Value(); }
   const Ad* partnerOf(const Ad* ad) const;
-  Value rootName(const Expr& expr, const Scope* scope);
+  const Ad* enclosingAd(const Ad& ad);
+
   Value index(const Expr& expr, const Scope* scope);
   Value listElement(Value list, Value position, const Expr& where);
   Value call(const Expr& expr, const Scope* scope);
@@ -96,7 +129,7 @@ private:
   Value binary(const Expr& expr, const Scope* scope);
   Value logical(const Expr& expr, const Scope* scope);
   Value elvis(const Expr& expr, const Scope* scope);
-  Value conditional(const Expr& expr, const Scope* scope);
+  void evalUnused(llvm::ArrayRef<const Expr*> operands, const Scope* scope);
 
   Value eagerList(const Expr& expr, const Scope* scope);
   Value eagerRecord(const Expr& expr, const Scope* scope);
@@ -118,6 +151,9 @@ private:
   Host* host_;
   const Ad* left_ = nullptr;
   const Ad* right_ = nullptr;
+  const Ad* context_ = nullptr;
+  std::unique_ptr<MatchFrame> frame_;
+  uint64_t draws_ = 0;
 
   uint32_t depth_ = 0;
   uint32_t attributeDepth_ = 0;
@@ -127,6 +163,14 @@ private:
   uint64_t lastStep_ = ~uint64_t{0};
   bool givenUp_ = false;
 };
+
+/// Whether a name that an ad lacks can mean something other than the target's attribute, as `MY` does.
+bool isScopeName(Symbol name);
+
+/// The number of elements in a list of any kind.
+inline size_t lengthOf(Value list) {
+  return list.isEagerList() ? list.asList().size() : list.asLazyList().list->operands.size();
+}
 
 /// The elements of an RSL list, for which `[]`, the empty record, may stand; nothing for other values.
 std::optional<llvm::ArrayRef<Value>> asRslList(Evaluator& evaluator, Value value);

@@ -5,8 +5,6 @@
 namespace rsl {
 namespace {
 
-bool countsAsNumber(Value value) { return value.isNumber() || value.isBoolean(); }
-
 template <typename T>
 Value compareWith(Op op, T left, T right) {
   switch (op) {
@@ -40,7 +38,8 @@ Value identical(Op op, Value left, Value right) {
     return Value::boolean(op == Op::Isnt);
   if (left.isList() || left.isAd())
     return Value::error();
-  const bool same = left.isReal() ? left.asReal() == right.asReal() : left.isSameAs(right);
+  const bool isReal = left.isReal() || left.kind() == Value::Kind::RelTime;
+  const bool same = isReal ? left.asReal() == right.asReal() : left.isSameAs(right);
   return Value::boolean(same == (op == Op::Is));
 }
 
@@ -57,6 +56,8 @@ Value integerArithmetic(Op op, int64_t left, int64_t right) {
   }
   if (right == 0)
     return Value::error();
+  if (right == -1 && op == Op::Divide && left == INT64_MIN)
+    return Value::integer(INT64_MAX);
   if (right == -1)
     return wrapped(op == Op::Divide ? 0 - a : 0);
   return Value::integer(op == Op::Divide ? left / right : left % right);
@@ -74,9 +75,27 @@ Value realArithmetic(Op op, double left, double right) {
   return result == HUGE_VAL ? Value::error() : Value::real(result);
 }
 
+Value timeArithmetic(Op op, Value left, Value right) {
+  using enum Value::Kind;
+  if ((op == Op::Add && right.kind() == AbsTime) || (op == Op::Multiply && left.isNumber()))
+    std::swap(left, right);
+  const bool isSum = op == Op::Add || op == Op::Subtract;
+  const double a = left.asReal();
+  const double b = right.asReal();
+  if (isSum && left.kind() == AbsTime && right.kind() == RelTime)
+    return Value::absTime(integerArithmetic(op, left.asInteger(), truncated<int32_t>(b)).asInteger(),
+                          left.zoneOffset());
+  if (left.kind() == right.kind() &&
+      ((isSum && left.kind() == RelTime) || (op == Op::Subtract && left.kind() == AbsTime)))
+    return Value::relTime(op == Op::Add ? a + b : a - b);
+  if ((op == Op::Multiply || op == Op::Divide) && left.kind() == RelTime && right.isNumber())
+    return Value::relTime(op == Op::Multiply ? a * b : a / b);
+  return Value::error();
+}
+
 Value arithmetic(Op op, Value left, Value right) {
   if (!countsAsNumber(left) || !countsAsNumber(right))
-    return Value::error();
+    return timeArithmetic(op, left, right);
   return left.isReal() || right.isReal() ? realArithmetic(op, left.asReal(), right.asReal())
                                          : integerArithmetic(op, left.asInteger(), right.asInteger());
 }
@@ -91,9 +110,12 @@ Value bitwise(Op op, Value left, Value right) {
   case Op::BitXor: return Value::integer(a ^ b);
   case Op::BitOr: return Value::integer(a | b);
   case Op::ShiftLeft: return Value::integer(a << (b & 63));
-  case Op::ShiftRight: return Value::integer(a >> (b & 63));
-  default: return Value::integer(static_cast<int64_t>(static_cast<uint64_t>(a) >> (b & 63)));
+  case Op::ShiftRight: return Value::integer(a >> (a < 0 ? std::clamp<int64_t>(b, 0, 63) : b & 63));
+  default: break;
   }
+  // HTCondor clears the sign with a shift by one, and then shifts by the rest.
+  const auto bits = static_cast<uint64_t>(a);
+  return Value::integer(static_cast<int64_t>(a < 0 ? bits >> 1 >> ((b & 63) + 63) % 64 : bits >> (b & 63)));
 }
 
 } // namespace
@@ -107,6 +129,8 @@ Value applyUnary(Op op, Value operand) {
   }
   if (op == Op::Complement)
     return operand.isInteger() ? Value::integer(~operand.asInteger()) : Value::error();
+  if (operand.kind() == Value::Kind::RelTime)
+    return op == Op::Plus ? operand : Value::relTime(-operand.asReal());
   if (!operand.isNumber())
     return Value::error();
   if (op == Op::Plus)

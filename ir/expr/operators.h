@@ -3,7 +3,20 @@
 
 #include "ir/expr/expr.h"
 
+#include <limits>
+
 namespace rsl {
+
+/// A real as a whole number. What does not fit becomes the least one, as in HTCondor on x86.
+template <typename Whole>
+Whole truncated(double real) {
+  constexpr Whole Least = std::numeric_limits<Whole>::min();
+  return real > static_cast<double>(Least) && real < -static_cast<double>(Least) ? static_cast<Whole>(real)
+                                                                                 : Least;
+}
+
+/// Booleans do, in arithmetic and comparisons.
+inline bool countsAsNumber(Value value) { return value.isNumber() || value.isBoolean(); }
 
 Value applyUnary(Op op, Value operand);
 Value applyBinary(Op op, Value left, Value right);

@@ -3,6 +3,7 @@
 #include "ir/expr/ad.h"
 #include "ir/expr/interpolation.h"
 #include "ir/expr/operators.h"
+#include "ir/expr/times.h"
 #include "ir/support/limits.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -47,7 +48,8 @@ int precedenceOf(const Expr& expr) {
 
 class Printer {
 public:
-  explicit Printer(PrintStyle style) : exact_(style == PrintStyle::HTCondor) {}
+  explicit Printer(PrintStyle style)
+      : exact_(style != PrintStyle::Source), indented_(style == PrintStyle::HTCondorIndented) {}
 
   std::string take() { return std::move(out_); }
 
@@ -64,12 +66,9 @@ public:
       operand(e.operand(0), precedenceOf(e));
       sequence("[", e.operands.drop_front(), "]");
       break;
-    case Op::Call:
-      out_ += e.name.text();
-      sequence("(", e.operands, ")");
-      break;
+    case Op::Call: call(e); break;
     case Op::List:
-    case Op::EagerList: sequence(exact_ ? "{ " : "{", e.operands, exact_ ? " }" : "}"); break;
+    case Op::EagerList: block("{}", e.operands.size(), [&](size_t index) { expr(e.operand(index)); }); break;
     case Op::Record:
     case Op::EagerRecord: record(e); break;
     case Op::Field:
@@ -96,10 +95,13 @@ public:
     case Integer: appendScalar(out_, v); break;
     case Real: real(v.asReal()); break;
     case String: quoted(v.asString(), '"'); break;
-    case AbsTime: out_ += fmt::format("absTime({}, {})", v.asInteger(), v.zoneOffset()); break;
-    case RelTime: out_ += fmt::format("relTime({})", v.asReal()); break;
+    case AbsTime: out_ += fmt::format("absTime(\"{}\")", absTimeText(v)); break;
+    case RelTime:
+      out_ += exact_ ? fmt::format("relTime(\"{}\")", relTimeText(v.asReal()))
+                     : fmt::format("relTime({})", v.asReal());
+      break;
     case List:
-    case Family: sequence(exact_ ? "{ " : "{", v.asList(), exact_ ? " }" : "}"); break;
+    case Family: block("{}", v.asList().size(), [&](size_t index) { value(v.asList()[index]); }); break;
     case LazyList: expr(*v.asLazyList().list); break;
     case Ad: record(v.asAd().names(), v.asAd().values()); break;
     case Code:
@@ -115,14 +117,44 @@ public:
   }
 
 private:
-  void item(const Expr* e) { expr(*e); }
-  void item(Value v) { value(v); }
-
-  template <typename T>
-  void sequence(llvm::StringRef open, llvm::ArrayRef<T> items, llvm::StringRef close) {
+  void sequence(llvm::StringRef open, llvm::ArrayRef<const Expr*> items, llvm::StringRef close) {
     out_ += open;
-    llvm::interleave(items, [&](T each) { item(each); }, [&] { out_ += exact_ ? "," : ", "; });
+    llvm::interleave(items, [&](const Expr* item) { expr(*item); }, [&] { out_ += exact_ ? "," : ", "; });
     out_ += close;
+  }
+
+  /// A list or an ad of `size` parts, between the two `brackets`.
+  void block(llvm::StringRef brackets, size_t size, llvm::function_ref<void(size_t)> part) {
+    const bool isAd = brackets[0] == '[';
+    const size_t step = isAd ? 4 : 3;
+    auto startLine = [&](size_t steps) {
+      out_ += indented_ ? '\n' + std::string(indent_ + steps * step, ' ') : "";
+    };
+    const llvm::StringRef padding = exact_ && !indented_ ? " " : "";
+    const llvm::StringRef comma = exact_ ? "," : ", ";
+
+    startLine(1);
+    out_ += brackets[0];
+    out_ += padding;
+    indent_ += 2 * step;
+    auto line = [&](size_t index) {
+      startLine(0);
+      part(index);
+    };
+    llvm::interleave(llvm::seq(size), line, [&] { out_ += isAd ? "; " : comma; });
+    indent_ -= 2 * step;
+    startLine(1);
+    out_ += padding;
+    out_ += brackets[1];
+  }
+
+  void call(const Expr& e) {
+    if (const std::optional<Value> time = exact_ && isTimeLiteral(e) ? timeLiteralValue(e) : std::nullopt) {
+      value(*time);
+      return;
+    }
+    out_ += e.name.text();
+    sequence("(", e.operands, ")");
   }
 
   void operand(const Expr& e, int leastPrecedence) {
@@ -136,7 +168,10 @@ private:
     if (e.op == Op::Select)
       operand(e.operand(0), precedenceOf(e));
     out_ += '.';
-    name(e.name);
+    if (exact_ && e.op == Op::Select)
+      out_ += e.name.text();
+    else
+      name(e.name);
   }
 
   void operation(const Expr& e) {
@@ -157,9 +192,15 @@ private:
       out_ += " : ";
       expr(e.operand(2));
     } else {
-      out_ += fmt::format(" {} ", spellingOf(e.op));
-      operand(e.operand(1), precedence == 0 ? 0 : precedence + 1);
+      out_ += fmt::format(" {} ", infixSpelling(e.op));
+      operand(e.operand(1), precedence == 0 || e.op == Op::Elvis ? precedence : precedence + 1);
     }
+  }
+
+  llvm::StringRef infixSpelling(Op op) const {
+    if (exact_ && (op == Op::Is || op == Op::Isnt))
+      return op == Op::Is ? "is" : "isnt";
+    return spellingOf(exact_ && op == Op::LooseElvis ? Op::Elvis : op);
   }
 
   void record(const Expr& e) {
@@ -176,14 +217,11 @@ private:
         return std::pair(names[a].text().size(), names[a].folded().text()) <
                std::pair(names[b].text().size(), names[b].folded().text());
       });
-    out_ += exact_ ? "[ " : "[";
-    auto field = [&](size_t index) {
-      name(names[index]);
+    block("[]", order.size(), [&](size_t position) {
+      name(names[order[position]]);
       out_ += " = ";
-      value(values[index]);
-    };
-    llvm::interleave(order, field, [&] { out_ += "; "; });
-    out_ += exact_ ? " ]" : "]";
+      value(values[order[position]]);
+    });
   }
 
   void comprehension(const Expr& first) {
@@ -220,7 +258,8 @@ private:
     static constexpr llvm::StringRef Reserved[] = {"true", "false", "undefined", "error", "is", "isnt"};
     auto isWordCharacter = [](char c) { return llvm::isAlnum(c) || c == '_'; };
     if (!text.empty() && !llvm::isDigit(text.front()) && llvm::all_of(text, isWordCharacter) &&
-        !llvm::is_contained(Reserved, symbol.folded().text()))
+        !llvm::is_contained(Reserved, symbol.folded().text()) &&
+        !(exact_ && text.equals_insensitive("parent")))
       out_ += text;
     else
       quoted(text, '\'');
@@ -257,6 +296,8 @@ private:
   }
 
   bool exact_;
+  bool indented_;
+  size_t indent_ = 0;
   std::string out_;
 };
 

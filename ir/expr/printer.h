@@ -10,6 +10,8 @@ namespace rsl {
 enum class PrintStyle : uint8_t {
   /// Byte for byte as HTCondor prints, with reals as `1.500000000000000E+00`.
   HTCondor,
+  /// Likewise, with a line for each part of a list or an ad, as `unparse()` gives.
+  HTCondorIndented,
   /// As a person would write it. It reads back exactly, as a ClassAd if it has no RSL form.
   Source,
 };

@@ -4,7 +4,9 @@ namespace rsl {
 
 std::vector<const Builtin*> allBuiltins(Dialect dialect) {
   std::vector<const Builtin*> all;
-  for (const llvm::ArrayRef<Builtin> table : {listBuiltins()})
+  for (const llvm::ArrayRef<Builtin> table :
+       {controlBuiltins(), jobBuiltins(), listBuiltins(), numberBuiltins(), regexpBuiltins(), siteBuiltins(),
+        stringBuiltins(), stringListBuiltins(), timeBuiltins(), typeBuiltins(), versionBuiltins()})
     llvm::append_range(all, llvm::make_pointer_range(table));
   if (dialect == Dialect::Rsl)
     llvm::append_range(all, llvm::make_pointer_range(rslBuiltins()));

@@ -50,7 +50,20 @@ const Builtin* findBuiltin(Symbol name, Dialect dialect);
 /// Every function of a dialect.
 std::vector<const Builtin*> allBuiltins(Dialect dialect);
 
+/// Whether only a daemon with its configuration could evaluate this function.
+bool needsDaemon(const Builtin* builtin);
+
+llvm::ArrayRef<Builtin> controlBuiltins();
+llvm::ArrayRef<Builtin> jobBuiltins();
 llvm::ArrayRef<Builtin> listBuiltins();
+llvm::ArrayRef<Builtin> numberBuiltins();
+llvm::ArrayRef<Builtin> regexpBuiltins();
+llvm::ArrayRef<Builtin> siteBuiltins();
+llvm::ArrayRef<Builtin> stringBuiltins();
+llvm::ArrayRef<Builtin> stringListBuiltins();
+llvm::ArrayRef<Builtin> timeBuiltins();
+llvm::ArrayRef<Builtin> typeBuiltins();
+llvm::ArrayRef<Builtin> versionBuiltins();
 /// Those that only RSL has.
 llvm::ArrayRef<Builtin> rslBuiltins();
 

@@ -1,0 +1,70 @@
+#include "ir/expr/builtins/arguments.h"
+
+#include "ir/expr/operators.h"
+#include "ir/expr/printer.h"
+#include "ir/expr/times.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rsl {
+
+std::optional<Value> undefinedAmong(llvm::ArrayRef<Value> values) {
+  const Value* found = std::ranges::find_if(values, &Value::isUndefined);
+  return found == values.end() ? std::nullopt : std::optional(*found);
+}
+
+std::optional<Value> exceptionAmong(llvm::ArrayRef<Value> values) {
+  const Value* found = std::ranges::find_if(values, &Value::isError);
+  return found == values.end() ? undefinedAmong(values) : *found;
+}
+
+bool allStrings(llvm::ArrayRef<Value> values) { return std::ranges::all_of(values, &Value::isString); }
+
+Value toReal(Value value) {
+  if (value.isString()) {
+    const std::string text = value.asString().str();
+    char* end = nullptr;
+    const double number = std::strtod(text.c_str(), &end);
+    return end == text.c_str() ? Value::error() : Value::real(number);
+  }
+  if (value.kind() == Value::Kind::RelTime)
+    return Value::real(truncated<int32_t>(value.asReal()));
+  if (countsAsNumber(value) || value.kind() == Value::Kind::AbsTime)
+    return Value::real(value.asReal());
+  return value.isExceptional() ? value : Value::error();
+}
+
+Value toInteger(Value value) {
+  const Value real = value.isInteger() ? value : toReal(value);
+  return real.isReal() ? Value::integer(truncated<int64_t>(real.asReal())) : real;
+}
+
+Value toString(const BuiltinCall& call, Value value) {
+  if (value.isString() || value.isExceptional())
+    return value;
+  switch (value.kind()) {
+  case Value::Kind::AbsTime: return newString(call, absTimeText(value));
+  case Value::Kind::RelTime: return newString(call, relTimeText(truncated<int32_t>(value.asReal())));
+  case Value::Kind::Handle: return Value::string(call.evaluator.host()->nameOf(value));
+  default: return newString(call, toText(value, PrintStyle::HTCondor));
+  }
+}
+
+StringItems::StringItems(llvm::StringRef list, llvm::StringRef delimiters) : rest_(list) {
+  for (const unsigned char delimiter : delimiters.bytes())
+    isDelimiter_[delimiter] = true;
+}
+
+std::optional<llvm::StringRef> StringItems::next() {
+  auto delimits = [&](char c) { return isDelimiter_[static_cast<unsigned char>(c)]; };
+  const char* begin = std::ranges::find_if(rest_, [&](char c) { return !delimits(c) && !llvm::isSpace(c); });
+  const char* end = std::find_if(begin, rest_.end(), delimits);
+  rest_ = rest_.drop_front(end - rest_.begin());
+  if (begin == end)
+    return std::nullopt;
+  while (llvm::isSpace(end[-1]))
+    --end;
+  return llvm::StringRef(begin, end - begin);
+}
+
+} // namespace rsl
