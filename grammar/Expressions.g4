@@ -1,5 +1,4 @@
-// ClassAd expressions, tightest operator first, with the forms that RSL adds. In ClassAd text those
-// either lack their tokens, or are refused when the tree is built.
+// ClassAd expressions, tightest operator first, with the forms that RSL adds.
 parser grammar Expressions;
 
 wholeExpression : expression EOF ;

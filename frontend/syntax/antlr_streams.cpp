@@ -65,7 +65,7 @@ void TokenWindow::fetch() {
   lexed_.pop_front();
 
   const size_t type = token.getType();
-  if (joinsQuantities_ && (type == RslLexer::INTEGER || type == RslLexer::REAL))
+  if (type == RslLexer::INTEGER || type == RslLexer::REAL)
     joinUnit(token);
   else if (closesBracket(type) && nesting_ > 0)
     --nesting_;

@@ -44,8 +44,8 @@ private:
 /// that are nested deeply enough to overflow ANTLR's stack.
 class TokenWindow final : public antlr4::TokenStream {
 public:
-  TokenWindow(antlr4::Lexer& lexer, SourceId source, llvm::StringRef text, bool joinsQuantities)
-      : lexer_(lexer), source_(source), text_(text), joinsQuantities_(joinsQuantities) {}
+  TokenWindow(antlr4::Lexer& lexer, SourceId source, llvm::StringRef text)
+      : lexer_(lexer), source_(source), text_(text) {}
 
   /// Frees all that is before the last consumed token.
   void dropConsumed();
@@ -83,7 +83,6 @@ private:
   antlr4::Lexer& lexer_;
   SourceId source_;
   llvm::StringRef text_;
-  bool joinsQuantities_;
 
   std::deque<TokenPointer> lexed_;
   std::deque<TokenPointer> window_;

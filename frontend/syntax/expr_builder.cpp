@@ -79,11 +79,6 @@ ExprSyntax ExprBuilder::make(Expr draft, SourceRange range, llvm::ArrayRef<ExprS
   return {expr, range, nameRange, arena_.copy(operands)};
 }
 
-void ExprBuilder::requireRsl(bool usesRslForm, SourceRange range) const {
-  if (usesRslForm && dialect_ != Dialect::Rsl)
-    throw SyntaxError{range, "this form is RSL, and not part of the ClassAd language"};
-}
-
 NameSyntax ExprBuilder::name(RslParser::NameContext* context) {
   if (!context)
     return {};
@@ -91,7 +86,7 @@ NameSyntax ExprBuilder::name(RslParser::NameContext* context) {
   const llvm::StringRef text = tokens_.textOf(range);
   if (context->start->getType() != RslParser::QUOTED_NAME)
     return {Symbol(text), range};
-  if (text.size() == 2 && dialect_ == Dialect::Rsl)
+  if (text.size() == 2)
     throw SyntaxError{range, "a name cannot be empty", "strings take double quotes"};
   return {Symbol(unescaped(text.drop_front().drop_back(), range)), range};
 }
@@ -137,7 +132,6 @@ ExprSyntax ExprBuilder::operand(RslParser::OperandContext& context) {
 llvm::ArrayRef<ExprSyntax> ExprBuilder::indexes(RslParser::IndexesContext* context) {
   if (!context)
     return {};
-  requireRsl(context->items.size() > 1, rangeOf(*context));
   llvm::SmallVector<ExprSyntax, 2> items;
   for (RslParser::ExpressionContext* item : context->items)
     items.push_back(expression(item));
@@ -170,14 +164,11 @@ ExprSyntax ExprBuilder::primary(RslParser::PrimaryContext& context) {
     return record(*context.fields);
   if (context.text)
     return interpolation(*context.text);
-  if (context.inner && dialect_ == Dialect::ClassAd)
-    return make({.op = Op::Parentheses}, range, expression(context.inner));
   if (context.inner) {
     ExprSyntax inner = expression(context.inner);
     inner.range = range;
     return inner;
   }
-  requireRsl(context.start->getType() == RslParser::LEFT_BRACKET, range);
   return list(context.list, range);
 }
 
@@ -201,7 +192,7 @@ Value ExprBuilder::integer(SourceRange range) const {
   if (digits.size() > 1 && digits.starts_with('0'))
     throw SyntaxError{range, "a whole number cannot start with 0", "quote it if it is a label"};
   int64_t value = 0;
-  if (digits.getAsInteger(10, value) && dialect_ == Dialect::Rsl)
+  if (digits.getAsInteger(10, value))
     throw SyntaxError{range, "this number does not fit in 64 bits", "write it as a real"};
   return Value::integer(value);
 }
@@ -246,27 +237,20 @@ ExprSyntax ExprBuilder::string(const antlr4::Token* token) {
 }
 
 ExprSyntax ExprBuilder::strings(llvm::ArrayRef<antlr4::Token*> parts) {
-  if (parts.size() == 1)
-    return string(parts.front());
-  if (dialect_ == Dialect::Rsl)
+  if (parts.size() > 1)
     throw SyntaxError{tokens_.rangeOf(parts[1]), "two strings stand side by side", "put a ',' between them"};
-  std::string joined;
-  for (const antlr4::Token* part : parts)
-    joined += string(part).expr->literal.asString();
-  return constant(Value::string(joined),
-                  tokens_.rangeOf(parts.front()).through(tokens_.rangeOf(parts.back())));
+  return string(parts.front());
 }
 
 ExprSyntax ExprBuilder::list(RslParser::ElementsContext* context, SourceRange range) {
   llvm::SmallVector<ExprSyntax, 4> items;
   if (context) {
-    requireRsl(context->trailing != nullptr, range);
     for (RslParser::ExpressionContext* item : context->items)
       items.push_back(expression(item));
     if (context->generator)
       return comprehension(*context->generator, items.front(), range);
   }
-  return make({.op = dialect_ == Dialect::Rsl ? Op::EagerList : Op::List}, range, items);
+  return make({.op = Op::EagerList}, range, items);
 }
 
 ExprSyntax ExprBuilder::field(NameSyntax key, const ExprSyntax& value) {
@@ -286,16 +270,14 @@ ExprSyntax ExprBuilder::record(RslParser::RecordContext& context) {
       fields[position->second] =
           field({fields[position->second].expr->name, key.range}, expression(item->value));
   }
-  return make({.op = dialect_ == Dialect::Rsl ? Op::EagerRecord : Op::Record}, rangeOf(context), fields);
+  return make({.op = Op::EagerRecord}, rangeOf(context), fields);
 }
 
 ExprSyntax ExprBuilder::call(RslParser::CallContext& context) {
   const SourceRange range = rangeOf(context);
   const NameSyntax function = name(context.callee);
-  requireRsl(context.trailing != nullptr, range);
   llvm::SmallVector<ExprSyntax, 4> arguments;
   for (RslParser::ArgumentContext* item : context.items) {
-    requireRsl(item->key != nullptr, rangeOf(*item));
     const ExprSyntax value = expression(item->value);
     arguments.push_back(item->key ? field(name(item->key), value) : value);
   }
@@ -305,10 +287,11 @@ ExprSyntax ExprBuilder::call(RslParser::CallContext& context) {
 
   // RSL lets `max(a, b)` stand for `max([a, b])`.
   const llvm::StringRef key = function.symbol.folded().text();
-  if (dialect_ == Dialect::Rsl && arguments.size() > 1 && (key == "min" || key == "max"))
+  if (arguments.size() > 1 && (key == "min" || key == "max"))
     arguments = {make({.op = Op::EagerList}, range, arguments)};
-  return make({.op = Op::Call, .name = function.symbol, .builtin = findBuiltin(function.symbol, dialect_)},
-              range, arguments, function.range);
+  return make(
+      {.op = Op::Call, .name = function.symbol, .builtin = findBuiltin(function.symbol, Dialect::Rsl)}, range,
+      arguments, function.range);
 }
 
 ExprSyntax ExprBuilder::comprehension(RslParser::ComprehensionContext& context, const ExprSyntax& element,

@@ -5,13 +5,12 @@
 
 namespace rsl {
 
-/// Turns ANTLR's parse trees into expressions. It throws `SyntaxError` for a form that the dialect lacks,
+/// Turns ANTLR's parse trees into expressions. It throws `SyntaxError` for a malformed literal,
 /// and reports to `diagnostics` what leaves the statement usable, such as an unknown unit.
 class ExprBuilder {
 public:
-  ExprBuilder(const TokenWindow& tokens, Dialect dialect, ExprPool& exprs, Arena& arena,
-              Diagnostics& diagnostics)
-      : tokens_(tokens), dialect_(dialect), exprs_(exprs), arena_(arena), diagnostics_(diagnostics) {}
+  ExprBuilder(const TokenWindow& tokens, ExprPool& exprs, Arena& arena, Diagnostics& diagnostics)
+      : tokens_(tokens), exprs_(exprs), arena_(arena), diagnostics_(diagnostics) {}
 
   /// Each gives an empty result for a part that is absent.
   ExprSyntax expression(RslParser::ExpressionContext* context);
@@ -35,7 +34,6 @@ private:
   ExprSyntax make(Expr draft, SourceRange range, llvm::ArrayRef<ExprSyntax> operands = {},
                   SourceRange nameRange = {});
   ExprSyntax constant(Value value, SourceRange range) { return make({.literal = value}, range); }
-  void requireRsl(bool usesRslForm, SourceRange range) const;
 
   ExprSyntax prefixed(RslParser::ExpressionContext& context);
   ExprSyntax infixed(RslParser::ExpressionContext& context, const ExprSyntax& left);
@@ -53,7 +51,6 @@ private:
   ExprSyntax hole(RslParser::HoleContext& context, Value placement);
 
   const TokenWindow& tokens_;
-  Dialect dialect_;
   ExprPool& exprs_;
   Arena& arena_;
   Diagnostics& diagnostics_;

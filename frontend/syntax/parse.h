@@ -29,14 +29,4 @@ ParsedFile parseRslFile(SourceId source, const ParseContext& context);
 /// A source that is one RSL expression. Empty after a syntax error, which is reported.
 ExprSyntax parseRslExpression(SourceId source, const ParseContext& context);
 
-struct ParsedClassAd {
-  /// Null for a syntax error, which the rest describes.
-  const Expr* expr = nullptr;
-  std::string error;
-  uint32_t errorOffset = 0;
-};
-
-/// One expression in the new ClassAd syntax.
-ParsedClassAd parseClassAd(llvm::StringRef text, ExprPool& exprs);
-
 } // namespace rsl

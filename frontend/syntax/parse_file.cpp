@@ -34,8 +34,8 @@ class FileParser {
 public:
   FileParser(SourceId source, const ParseContext& context)
       : context_(context), bytes_(context.sources.text(source)), lexer_(&bytes_),
-        tokens_(lexer_, source, context.sources.text(source), true), parser_(tokens_),
-        exprs_(tokens_, Dialect::Rsl, context.exprs, context.arena, context.diagnostics) {}
+        tokens_(lexer_, source, context.sources.text(source)), parser_(tokens_),
+        exprs_(tokens_, context.exprs, context.arena, context.diagnostics) {}
 
   ParsedFile parse() {
     std::vector<Statement> statements;

@@ -1,7 +1,7 @@
 #include "tools/driver/session.h"
 
 #include "frontend/readers/source_text.h"
-#include "frontend/syntax/parse.h"
+#include "frontend/syntax/classad_parser.h"
 #include "ir/support/diagnostic_printer.h"
 
 #include <sys/resource.h>
