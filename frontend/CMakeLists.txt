@@ -1,2 +1,2 @@
 rsl_library(rsl_syntax FOLDERS syntax PUBLIC rsl_expr PRIVATE rsl_grammar)
-rsl_library(rsl_readers FOLDERS readers PUBLIC rsl_model PRIVATE rsl_syntax pugixml::pugixml simdjson::simdjson)
+rsl_library(rsl_readers FOLDERS readers PUBLIC rsl_model PRIVATE rsl_syntax pugixml::pugixml simdjson::simdjson TBB::tbb)

@@ -3,7 +3,7 @@
 namespace rsl {
 
 const Format* recogniseFormat(llvm::StringRef text) {
-  for (const Format* format : {&DaxFormat, &WfFormat})
+  for (const Format* format : {&MachineAdsFormat, &DaxFormat, &WfFormat})
     if (format->recognises(text))
       return format;
   return nullptr;

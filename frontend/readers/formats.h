@@ -27,6 +27,7 @@ struct Format {
 const Format* recogniseFormat(llvm::StringRef text);
 
 extern const Format DaxFormat;
+extern const Format MachineAdsFormat;
 extern const Format WfFormat;
 
 } // namespace rsl
