@@ -1,4 +1,4 @@
-rsl_library(rsl_driver FOLDERS driver driver/commands PUBLIC rsl_model PRIVATE rsl_syntax rsl_readers TBB::tbb)
+rsl_library(rsl_driver FOLDERS driver driver/commands PUBLIC rsl_model PRIVATE rsl_syntax rsl_readers rsl_match TBB::tbb)
 target_compile_definitions(rsl_driver PRIVATE RSLC_VERSION="${PROJECT_VERSION}")
 
 add_executable(rslc rslc/main.cpp)

@@ -163,6 +163,16 @@ Value applyLogical(Op op, Value left, Value right) {
   return Value::boolean(truth == Truth::True);
 }
 
+Op mirrored(Op comparison) {
+  switch (comparison) {
+  case Op::Less: return Op::Greater;
+  case Op::LessEqual: return Op::GreaterEqual;
+  case Op::Greater: return Op::Less;
+  case Op::GreaterEqual: return Op::LessEqual;
+  default: return comparison;
+  }
+}
+
 llvm::StringRef spellingOf(Op op) {
   static constexpr llvm::StringRef Spellings[] = {"+",   "-",   "!",   "~", "*",  "/",  "%",  "+",  "-",
                                                   "<<",  ">>",  ">>>", "<", "<=", ">",  ">=", "==", "!=",

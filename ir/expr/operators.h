@@ -24,6 +24,9 @@ Value applyBinary(Op op, Value left, Value right);
 /// `&&` or `||`, once the left side has not settled it.
 Value applyLogical(Op op, Value left, Value right);
 
+/// The comparison that says the same with its operands swapped.
+Op mirrored(Op comparison);
+
 /// The operator as it is written.
 llvm::StringRef spellingOf(Op op);
 

@@ -5,11 +5,15 @@
 
 namespace rsl {
 
+Command evalCommand();
 Command lintCommand();
+Command matchCommand();
 
 inline std::vector<Command> allCommands() {
   return {
       lintCommand(),
+      matchCommand(),
+      evalCommand(),
   };
 }
 

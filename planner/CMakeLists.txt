@@ -1,0 +1,1 @@
+rsl_library(rsl_match FOLDERS match PUBLIC rsl_expr PRIVATE TBB::tbb)
