@@ -5,6 +5,11 @@ function(rsl_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -ffp-contract=off)
   set_target_properties(${target} PROPERTIES
     COMPILE_WARNING_AS_ERROR ${RSLC_WERROR} UNITY_BUILD ${RSLC_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  if(NOT RSLC_UNITY AND NOT target STREQUAL rsl_support)
+    target_precompile_headers(${target} REUSE_FROM rsl_support)
+  elseif(NOT RSLC_UNITY)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+  endif()
 endfunction()
 
 # rsl_library(NAME FOLDERS dir... [PUBLIC lib...] [PRIVATE lib...]): a library of the sources in the folders.

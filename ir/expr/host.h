@@ -10,6 +10,11 @@ namespace rsl {
 
 class Evaluator;
 
+/// A family is keyed only where it is named; once it is stored, it is a list like any other.
+inline Value asPlainList(Value value) {
+  return value.kind() == Value::Kind::Family ? Value::list(value.asList()) : value;
+}
+
 /// A mistake in an RSL expression. In a ClassAd it would only be the value `error`.
 struct Fault {
   Code code;
@@ -22,6 +27,10 @@ struct Fault {
 /// The defaults know nothing, and pure ClassAds need no host at all.
 class Host {
 public:
+  /// The role of a late name in text for a scheduler. Its attributes keep the scheduler's own units, and
+  /// are converted only where they meet a quantity.
+  static constexpr uint32_t VerbatimRole = 1;
+
   virtual ~Host() = default;
 
   /// The value of a name whose search has reached `block`.

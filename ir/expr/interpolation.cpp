@@ -174,6 +174,32 @@ Value evaluateHole(Evaluator& evaluator, const Expr& hole, const Scope* scope) {
   return formatted(evaluator, hole, value, format);
 }
 
+Value commandWords(Evaluator& evaluator, Value list, const Expr& where) {
+  llvm::SmallVector<Value> words;
+  llvm::SmallVector<Value> waiting{list};
+  while (!waiting.empty()) {
+    Value word = waiting.pop_back_val();
+    evaluator.charge(1);
+    if (const std::optional<llvm::ArrayRef<Value>> inner = asRslList(evaluator, word)) {
+      llvm::append_range(waiting, llvm::reverse(*inner));
+      continue;
+    }
+    if (word.isCommand() || word.isHandle()) {
+      std::string text;
+      appendPlainText(text, word.isHandle() ? Value::string(evaluator.host()->nameOf(word)) : word);
+      word = evaluator.makeString(text, where);
+    }
+    if (!word.dimension().isPlain() && !word.dimension().isUnknown())
+      return evaluator.fail({Code::DimensionMismatch, &where,
+                             fmt::format("a word of this command is {}, so it needs a unit", describe(word)),
+                             fmt::format(R"(write it as f"{{x:{}}}")", typicalUnit(word.dimension()))});
+    if (!word.isString() && !word.isNumber() && !word.isBoolean() && !word.isLate())
+      return evaluator.refuse(word, where, "a word of a command", "a string or a number");
+    words.push_back(word);
+  }
+  return evaluator.makeList(words, where);
+}
+
 Value evaluateFormat(Evaluator& evaluator, const Expr& format, const Scope* scope) {
   llvm::SmallVector<Value, 8> holes;
   if (const std::optional<Value> result = evaluateHoles(evaluator, format, scope, holes))

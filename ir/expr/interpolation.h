@@ -29,6 +29,9 @@ Value evaluateShell(Evaluator& evaluator, const Expr& shell, const Scope* scope)
 Value evaluateHole(Evaluator& evaluator, const Expr& hole, const Scope* scope);
 const Expr* liftCommand(Evaluator& evaluator, const ShellCommand& command);
 
+/// The words of `["program", arguments]`: a flat list of scalars, in which a shell command is its text.
+Value commandWords(Evaluator& evaluator, Value list, const Expr& where);
+
 /// Whether `format` may follow the colon in a hole: a unit, `[0][width][.digits][d|f|s]`, or both.
 bool isHoleFormat(llvm::StringRef format);
 

@@ -17,10 +17,9 @@ Dimension imposedDimension(Value value) {
 /// The unit that a plain number beside `value` was probably meant to have.
 llvm::StringRef likelyUnit(Value value) {
   if (value.isLate() && value.asExpr()->op == Op::Scale)
-    for (const llvm::StringRef name : {"KiB", "MiB", "GiB", "B", "kB", "MB", "GB", "ms", "min", "h"})
-      if (const std::optional<Unit> unit = parseUnit(name);
-          unit && unit->dimension == value.dimension() && unit->toBase(1) == value.asExpr()->literal.asReal())
-        return name;
+    if (const llvm::StringRef name = nameOfUnit({value.dimension(), value.asExpr()->literal.asReal(), 1, ""});
+        !name.empty())
+      return name;
   return typicalUnit(value.dimension());
 }
 
@@ -31,6 +30,15 @@ Fault mismatch(const Expr& where, Value left, Value right) {
     return dimensionFault(where, left.dimension(), right.dimension());
   return dimensionFault(where, left.dimension(), right.dimension(), shortestText(plain.asReal()),
                         likelyUnit(leftIsPlain ? right : left));
+}
+
+/// A late attribute that is held in `unit`, as a quantity.
+Value inUnit(ExprPool& exprs, const Expr* attribute, std::optional<Unit> unit) {
+  if (!unit || unit->dimension.isPlain())
+    return Value::late(attribute, unit ? dimensions::Plain : Dimension::unknown());
+  const Value factor = Value::real(unit->toBase(1));
+  return Value::late(exprs.make({.op = Op::Scale, .literal = factor, .operands = attribute}),
+                     unit->dimension);
 }
 
 /// The arguments, with each list among them replaced by its elements.
@@ -121,6 +129,14 @@ Value Evaluator::defer(const Expr& expr, llvm::ArrayRef<Value> operands, Dimensi
 }
 
 Value Evaluator::dimensionedBinary(const Expr& expr, Value left, Value right) {
+  auto converted = [&](Value side, Value opposite) {
+    const bool meetsQuantity = !opposite.dimension().isPlain() && !opposite.dimension().isUnknown();
+    if (!side.isLate() || side.role() != Host::VerbatimRole || !meetsQuantity)
+      return side;
+    return inUnit(environment_.exprs, side.asExpr(), host_->unitOf(side.role(), side.asExpr()->name));
+  };
+  std::tie(left, right) = std::pair(converted(left, right), converted(right, left));
+
   Dimension dimension;
   if (expr.op == Op::Multiply || expr.op == Op::Divide) {
     dimension =
@@ -173,15 +189,9 @@ Value Evaluator::deferChoice(const Expr& expr, llvm::ArrayRef<Value> operands,
 Value Evaluator::deferSelect(Value base, Symbol name) {
   ExprPool& exprs = environment_.exprs;
   const Expr* attribute = exprs.make(Op::Select, base.asExpr(), name);
-  const std::optional<Unit> unit =
-      host_ && base.role() != 0 ? host_->unitOf(base.role(), name) : std::nullopt;
-  if (!unit)
-    return Value::late(attribute);
-  if (unit->dimension.isPlain())
-    return Value::late(attribute, dimensions::Plain);
-  return Value::late(
-      exprs.make({.op = Op::Scale, .literal = Value::real(unit->toBase(1)), .operands = attribute}),
-      unit->dimension);
+  if (base.role() == 0 || base.role() == Host::VerbatimRole)
+    return Value::late(attribute, Dimension::unknown(), base.role());
+  return inUnit(exprs, attribute, host_->unitOf(base.role(), name));
 }
 
 Value Evaluator::deferIndex(const Expr& expr, Value base, Value key) {

@@ -4,14 +4,6 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace rsl {
-namespace {
-
-/// A family is keyed only where it is named; once it is stored, it is a list like any other.
-Value settled(Value value) {
-  return value.kind() == Value::Kind::Family ? Value::list(value.asList()) : value;
-}
-
-} // namespace
 
 /// Fields may refer to each other in any order, so each is evaluated when it is first needed.
 struct Evaluator::Fields : Scope {
@@ -31,7 +23,7 @@ struct Evaluator::Fields : Scope {
     if (states[index] == State::Waiting) {
       states[index] = State::Running;
       const llvm::SaveAndRestore current(defining, index);
-      values[index] = settled(evaluator.eval(field.operand(0), this));
+      values[index] = asPlainList(evaluator.eval(field.operand(0), this));
       states[index] = State::Done;
     }
     return values[index];
@@ -49,7 +41,7 @@ std::optional<llvm::ArrayRef<Value>> asRslList(Evaluator& evaluator, Value value
 Value Evaluator::eagerList(const Expr& expr, const Scope* scope) {
   const llvm::MutableArrayRef<Value> items = arena_.array<Value>(expr.operands.size());
   for (const auto [item, operand] : llvm::zip(items, expr.operands))
-    item = settled(eval(*operand, scope));
+    item = asPlainList(eval(*operand, scope));
   return Value::list(items);
 }
 
@@ -109,7 +101,7 @@ Value Evaluator::comprehension(const Expr& expr, const Scope* scope) {
 std::optional<Value> Evaluator::generate(const Expr& clause, const Scope* scope,
                                          llvm::SmallVectorImpl<Value>& items) {
   if (clause.op == Op::EagerList) {
-    items.push_back(settled(eval(clause.operand(0), scope)));
+    items.push_back(asPlainList(eval(clause.operand(0), scope)));
     return items.size() > Limits::ListLength ? std::optional(makeList(items, clause.operand(0)))
                                              : std::nullopt;
   }

@@ -1,5 +1,7 @@
 #include "ir/model/admission.h"
 
+#include "ir/expr/printer.h"
+
 namespace rsl {
 namespace {
 
@@ -16,6 +18,29 @@ Refusal refusalBySize(const Demand& demand, const Node& node) {
 }
 
 } // namespace
+
+std::string describeRefusal(const Fit& fit, const TaskClass& tasks, const Node& node) {
+  const Demand& demand = tasks.demand();
+  auto lacks = [](const std::string& needed, const std::string& present) {
+    return fmt::format("it needs {}, and a machine has {}", needed, present);
+  };
+  switch (fit.refusal) {
+  case Refusal::None: break;
+  case Refusal::NoMachines: return "there are no machines";
+  case Refusal::Cpus:
+    return lacks(shortestText(demand.cpus) + (demand.cpus == 1 ? " core" : " cores"),
+                 shortestText(node.cpus));
+  case Refusal::Memory: return lacks(formatBytes(demand.memory) + " of memory", formatBytes(node.memory));
+  case Refusal::Disk: return lacks(formatBytes(demand.disk) + " of disk", formatBytes(node.disk));
+  case Refusal::Gpus:
+    return lacks(shortestText(demand.gpus) + (demand.gpus == 1 ? " GPU" : " GPUs"), shortestText(node.gpus));
+  case Refusal::Condition:
+    return fmt::format("its condition {} is not true", toText(*tasks.conditions[fit.condition].expr));
+  case Refusal::Policy: return "the node's Requirements do not accept it";
+  case Refusal::NoRuntime: return "its run time has no value";
+  }
+  return "";
+}
 
 Value Admission::evaluate(const Expr& expr, const TaskClass& tasks, const Node& node, uint32_t attempt) {
   static const Symbol attemptName("attempt");

@@ -33,6 +33,9 @@ struct Fit {
   double runtime(double work) const { return fixedTime + (work / speed); }
 };
 
+/// Why `fit` is a refusal: "it needs 8 cores, and a machine has 4".
+std::string describeRefusal(const Fit& fit, const TaskClass& tasks, const Node& node);
+
 /// Tries classes of tasks on nodes, with the plain evaluator. One for each thread.
 class Admission {
 public:

@@ -47,12 +47,7 @@ const Route& Network::route(ZoneId from, ZoneId to) const {
 }
 
 Transfer Network::transfer(ZoneId from, ZoneId to, double bytes) const {
-  if (bytes <= 0)
-    return {};
-  const Route& way = route(from, to);
-  if (!way.exists)
-    return {Unlimited, 0};
-  return {way.latency + (bytes / way.bandwidth), bytes * way.price};
+  return bytes > 0 ? route(from, to).transfer(bytes) : Transfer();
 }
 
 IdVector<ZoneId, Route> Network::routesFrom(ZoneId source) const {

@@ -7,6 +7,12 @@
 
 namespace rsl {
 
+struct Transfer {
+  /// Unlimited where there is no route.
+  double time = 0;
+  double cost = 0;
+};
+
 /// The way that data takes from one zone to another.
 struct Route {
   bool exists = false;
@@ -14,12 +20,10 @@ struct Route {
   double latency = 0;
   double bandwidth = Unlimited;
   double price = 0;
-};
 
-struct Transfer {
-  /// Unlimited where there is no route.
-  double time = 0;
-  double cost = 0;
+  Transfer transfer(double bytes) const {
+    return exists ? Transfer{latency + (bytes / bandwidth), bytes * price} : Transfer{Unlimited, 0};
+  }
 };
 
 /// The routes of a pool, found source by source as they are asked for. Safe on several threads.

@@ -19,20 +19,20 @@ std::optional<Value> NetworkHost::call(Evaluator& evaluator, const Expr& call, c
 }
 
 Value NetworkHost::apply(Evaluator& evaluator, Symbol function, llvm::ArrayRef<Value> places) const {
-  static const Symbol nameAttribute("Name");
+  const Pool& pool = network_.pool();
   llvm::SmallVector<ZoneId, 2> zones;
   for (const Value place : places) {
-    const Value* stored = place.isAd() ? place.asAd().find(nameAttribute) : nullptr;
-    const Value name = stored ? evaluator.force(place.asAd(), *stored) : place;
-    if (!name.isString() || !zones.emplace_back(network_.pool().findZone(name.asString())))
-      return name.isExceptional() ? name : Value::error();
+    if (const NodeId node = place.isAd() ? pool.findNode(place.asAd()) : NodeId())
+      zones.push_back(pool.nodes()[node].zone);
+    else if (!place.isString() || !zones.emplace_back(pool.findZone(place.asString())))
+      return place.isExceptional() ? place : Value::error();
   }
 
   const llvm::StringRef key = function.folded().text();
   if (key == "links") {
     llvm::SmallVector<Value> ads;
     for (const LinkId link : network_.linksAt(zones.front()))
-      ads.push_back(Value::ad(network_.pool().links()[link].ad));
+      ads.push_back(Value::ad(pool.links()[link].ad));
     return Value::list(evaluator.arena().copy(ads));
   }
   const Route& route = network_.route(zones[0], zones[1]);

@@ -105,6 +105,7 @@ NodeId Pool::addNode(Node node, llvm::StringRef zone) {
     entry->second = zones_.add(entry->first);
   node.zone = entry->second;
   nodeIds_.try_emplace(node.name, NodeId(nodes_.size()));
+  nodesByAd_.try_emplace(node.ad, NodeId(nodes_.size()));
   return nodes_.add(std::move(node));
 }
 

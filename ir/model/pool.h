@@ -93,6 +93,7 @@ public:
   llvm::ArrayRef<Resource> resources() const { return resources_; }
 
   NodeId findNode(llvm::StringRef name) const { return nodeIds_.lookup(name); }
+  NodeId findNode(const Ad& ad) const { return nodesByAd_.lookup(&ad); }
   /// The zone of the node with that name, or else the zone with that name.
   ZoneId findZone(llvm::StringRef name) const;
 
@@ -102,6 +103,7 @@ private:
   IdVector<ZoneId, llvm::StringRef> zones_;
   std::vector<Resource> resources_;
   llvm::DenseMap<llvm::StringRef, NodeId> nodeIds_;
+  llvm::DenseMap<const Ad*, NodeId> nodesByAd_;
   llvm::DenseMap<llvm::StringRef, ZoneId> zoneIds_;
 };
 

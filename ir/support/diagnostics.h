@@ -63,6 +63,9 @@ public:
     return add(code, range, format, fmt::make_format_args(args...));
   }
 
+  /// Lets a caller spare the work of a diagnostic that would be dropped.
+  bool hasReported(Code code, SourceRange range) const { return seen_.contains({code, range}); }
+
   /// Repeats count too, so a phase can tell whether it has added an error.
   size_t errorCount() const { return errorCount_; }
   bool hasErrors() const { return errorCount_ > 0; }

@@ -125,6 +125,13 @@ std::string guessUnit(llvm::StringRef text) {
   return "";
 }
 
+llvm::StringRef nameOfUnit(const Unit& unit) {
+  for (const NamedUnit& named : NamedUnits)
+    if (named.unit.dimension == unit.dimension && named.unit.toBase(1) == unit.toBase(1))
+      return named.name;
+  return "";
+}
+
 std::optional<Quantity> parseQuantity(llvm::StringRef text) {
   text = text.trim();
   double amount = 0;

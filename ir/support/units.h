@@ -58,6 +58,9 @@ std::optional<Unit> parseUnit(llvm::StringRef text);
 /// The unit that `text` (`gb`, `G`, `hours`) was probably meant to be, or empty.
 std::string guessUnit(llvm::StringRef text);
 
+/// The name of a simple unit such as `MiB`; empty for one of two parts.
+llvm::StringRef nameOfUnit(const Unit& unit);
+
 struct Quantity {
   double baseAmount = 0;
   Unit unit;

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "frontend/expand/reporter.h"
+#include "ir/model/compilation.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace rsl {
+
+/// `glob`, `lines`, `csv` and `filesize`, and whatever else an expansion asks of the file system.
+class FileFunctions {
+public:
+  FileFunctions(llvm::vfs::FileSystem& files, Compilation& compilation, Evaluator& evaluator,
+                Reporter& reporter);
+
+  /// Each function reads a path only once.
+  Value call(const Expr& call, Value path);
+
+  /// The one spelling of a path: relative to the working directory if it is inside, with no `.`, no `..`
+  /// that can be taken out, and no slash at the end.
+  llvm::StringRef normalPath(llvm::StringRef path);
+
+  /// Whether a normal path is the working directory, or a folder around it.
+  bool holdsWorkingDirectory(llvm::StringRef path);
+
+  /// Where a task sees the tool that `source` calls `path`.
+  Value toolPath(llvm::StringRef path, SourceId source);
+  /// For such a path: where the tool really is, if that is somewhere else.
+  llvm::StringRef toolSource(llvm::StringRef toolPath) const { return toolSources_.lookup(toolPath); }
+
+  /// What `glob` and `filesize` have seen, which is input as much as the sources are.
+  const std::string& observations() const { return observations_; }
+
+private:
+  Value compute(const Expr& call, llvm::StringRef path);
+  Value glob(const Expr& call, llvm::StringRef pattern);
+  Value lines(const Expr& call, llvm::StringRef text);
+
+  llvm::vfs::FileSystem& files_;
+  Compilation& compilation_;
+  Evaluator& evaluator_;
+  Reporter& reporter_;
+  std::string workingDirectory_;
+  llvm::StringMap<Value> results_;
+  llvm::StringMap<llvm::StringRef> toolSources_;
+  std::string observations_;
+};
+
+} // namespace rsl

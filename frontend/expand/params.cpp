@@ -1,0 +1,99 @@
+#include "frontend/expand/params.h"
+
+#include "frontend/syntax/parse.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rsl {
+namespace {
+
+/// The value of a closed RSL expression, or `error`.
+Value evaluateText(llvm::StringRef text, Compilation& compilation) {
+  SourceSet sources;
+  Diagnostics ignored;
+  Arena ranges;
+  const ExprSyntax syntax =
+      parseRslExpression(sources.add("", text), {sources, compilation.environment.exprs, ranges, ignored});
+  if (!syntax || ignored.hasErrors())
+    return Value::error();
+  return Evaluator(compilation.environment, compilation.arena).evaluate(*syntax.expr, nullptr);
+}
+
+bool isEmptyRecord(Value value) { return value.isAd() && value.asAd().size() == 0; }
+
+std::optional<Value> readAs(Value byDefault, llvm::StringRef text, Compilation& compilation);
+
+std::optional<Value> readList(llvm::ArrayRef<Value> byDefault, llvm::StringRef text,
+                              Compilation& compilation) {
+  const Value whole = evaluateText(text, compilation);
+  if (whole.isEagerList() && llvm::none_of(whole.asList(), [](Value item) { return item.isExceptional(); }))
+    return whole;
+  if (isEmptyRecord(whole) || text.trim().empty())
+    return Value::list({});
+
+  // What is not a list as it stands is taken as items between commas, with or without brackets.
+  text = text.trim();
+  if (text.starts_with('[') && text.ends_with(']'))
+    text = text.drop_front().drop_back();
+  llvm::SmallVector<Value> items;
+  for (const llvm::StringRef part : llvm::split(text, ',')) {
+    const std::optional<Value> item =
+        readAs(byDefault.empty() ? Value::string("") : byDefault.front(), part.trim(), compilation);
+    if (!item)
+      return std::nullopt;
+    items.push_back(*item);
+  }
+  return Value::list(compilation.arena.copy(items));
+}
+
+std::optional<Value> readAs(Value byDefault, llvm::StringRef text, Compilation& compilation) {
+  if (byDefault.isString())
+    return Value::string(compilation.arena.save(text));
+  if (byDefault.isEagerList())
+    return readList(byDefault.asList(), text, compilation);
+  const Value value = evaluateText(text, compilation);
+  if (isEmptyRecord(byDefault))
+    return value.isAd() ? value : readList({}, text, compilation);
+  if (byDefault.isExceptional())
+    return value.isExceptional() ? Value::string(compilation.arena.save(text)) : value;
+  if (byDefault.isReal() && value.isNumber() &&
+      (value.dimension() == byDefault.dimension() || (!value.isQuantity() && value.asReal() == 0)))
+    return Value::quantity(value.asReal(), byDefault.dimension());
+  return value.kind() == byDefault.kind() && !value.isReal() ? std::optional(value) : std::nullopt;
+}
+
+} // namespace
+
+Value readParam(const Statement& param, llvm::StringRef text, Value byDefault, Compilation& compilation) {
+  if (const std::optional<Value> value = readAs(byDefault, text, compilation))
+    return *value;
+  const std::string wanted = byDefault.isInteger() ? "a whole number" : describe(byDefault);
+  compilation.diagnostics
+      .report(byDefault.isQuantity() ? Code::DimensionMismatch : Code::BadValue, param.name.range,
+              "--set {}={}: '{}' must be {}, like its default", param.name.symbol, text, param.name.symbol,
+              wanted)
+      .help(byDefault.isQuantity() ? fmt::format("give it with a unit, as in --set {}=5{}", param.name.symbol,
+                                                 typicalUnit(byDefault.dimension()))
+                                   : "");
+  return Value::poison();
+}
+
+void checkParamNames(const Block& root, llvm::ArrayRef<std::pair<std::string, std::string>> params,
+                     Diagnostics& diagnostics) {
+  std::vector<std::string> known;
+  for (const Statement& statement : root.statements)
+    if (statement.kind == StatementKind::Param)
+      known.push_back(statement.name.symbol.text().str());
+  for (const auto& [name, text] : params) {
+    if (llvm::is_contained(known, name))
+      continue;
+    NearMiss nearMiss(name);
+    llvm::for_each(known, [&](const std::string& candidate) { nearMiss.offer(candidate); });
+    diagnostics.report(Code::UnknownParam, {}, "--set: the program has no param '{}'", name)
+        .suggest(nearMiss)
+        .help(known.empty() ? fmt::format("declare it with 'param {} = ...;'", name)
+                            : "it has " + listed(known));
+  }
+}
+
+} // namespace rsl

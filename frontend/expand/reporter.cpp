@@ -1,0 +1,125 @@
+#include "frontend/expand/reporter.h"
+
+namespace rsl {
+namespace {
+
+const ExprSyntax* findInStatement(const Statement& statement, const Expr& expr) {
+  const ExprSyntax* found = nullptr;
+  statement.forEachExpr([&](const ExprSyntax& syntax) { found = found ? found : syntax.find(&expr); });
+  return found;
+}
+
+llvm::StringRef likelyCause(const Expr& origin) {
+  switch (origin.op) {
+  case Op::Index: return "a list is indexed by a whole number, from 0 to its size less 1";
+  case Op::Divide:
+  case Op::Remainder: return "both sides must be numbers, and the right one not 0";
+  case Op::Add: return R"('+' adds numbers; join strings with f"{a}{b}", and lists with flatten([a, b]))";
+  case Op::Subtract:
+  case Op::Multiply: return "both sides must be numbers; int() or real() converts a string";
+  case Op::Select: return "only records, declarations and lists of them have members";
+  default:
+    return isComparison(origin.op) ? "a string cannot be compared with a number; int() or real() converts it"
+                                   : "";
+  }
+}
+
+} // namespace
+
+void reportNameTakenTwice(Diagnostics& diagnostics, llvm::StringRef name, SourceRange first,
+                          SourceRange second) {
+  Diagnostic& diagnostic = diagnostics.report(Code::Duplicate, second, "'{}' is declared twice", name);
+  if (first == second)
+    diagnostic.help("a declaration in a loop needs indexes that tell its instances apart");
+  else
+    diagnostic.note(first, "the first is here");
+}
+
+const ExprSyntax* Reporter::locate(const Expr& expr) const {
+  for (const auto& [function, call] : llvm::reverse(position_.calls))
+    if (const ExprSyntax* found = findInStatement(*function, expr))
+      return found;
+  return position_.site ? findInStatement(*position_.site.statement, expr) : nullptr;
+}
+
+SourceRange Reporter::rangeOf(const Expr& expr) const {
+  if (const ExprSyntax* syntax = locate(expr))
+    return syntax->range;
+  return position_.site ? position_.site.statement->range : SourceRange();
+}
+
+SourceRange Reporter::nameRangeOf(const Expr& expr) const {
+  const ExprSyntax* syntax = locate(expr);
+  return syntax && syntax->nameRange ? syntax->nameRange : rangeOf(expr);
+}
+
+Diagnostic& Reporter::withOrigin(Diagnostic& diagnostic, Site site) {
+  if (!site)
+    return diagnostic;
+  const Frame* frame = site.frame;
+  while (!frame->index->isBody() && !frame->caller && frame->outer())
+    frame = frame->outer();
+  if (frame->caller)
+    diagnostic.note(frame->use->value.nameRange, "in the recipe that is used here");
+
+  // The place alone does not say which member of a family it is, or which heir of a template.
+  const Entity& owner = site.frame->owner->real();
+  if (!owner.site || owner.name.empty())
+    return diagnostic;
+  const bool isInherited = frame->index->isBody() && frame != owner.parts.back();
+  if (isInherited || !owner.site.statement->indexes.empty())
+    diagnostic.note(isInherited ? owner.site.statement->place() : SourceRange(),
+                    fmt::format("in {} '{}'", keywordOf(owner.site.statement->kind), owner.name));
+  return diagnostic;
+}
+
+void Reporter::report(const Fault& fault) {
+  Diagnostic& diagnostic =
+      diagnostics_.report(fault.code, rangeOf(*fault.where), "{}", fault.message).help(fault.help);
+  if (!position_.calls.empty())
+    if (const ExprSyntax* call = findInStatement(*position_.site.statement, *position_.calls.front().second))
+      diagnostic.note(call->range, "in this call");
+  withOrigin(diagnostic, position_.site);
+  if (fault.code == Code::Limit)
+    throw ExpansionStopped();
+}
+
+void Reporter::noteMiss(const Expr& select, const Ad& record) {
+  auto& [range, shape] = misses_[&select];
+  if (!range)
+    range = nameRangeOf(select);
+  shape = &record.shape();
+}
+
+void Reporter::explainMiss(Site site, const Expr& select) {
+  const auto [range, shape] = misses_.lookup(&select);
+  NearMiss nearMiss(select.name.text());
+  std::vector<std::string> names;
+  for (const Symbol name : shape->names()) {
+    nearMiss.offer(name.text());
+    names.push_back(fmt::format("'{}'", name));
+  }
+  report(site, Code::UnknownName, range, "this record has no '{}'", select.name)
+      .suggest(nearMiss)
+      .help(names.empty() ? "" : "it has " + listed(names));
+}
+
+void Reporter::refuse(Site site, const ExprSyntax& syntax, Value value, llvm::StringRef what,
+                      llvm::StringRef wanted) {
+  if (value.isPoison())
+    return;
+  if (value.isLate()) {
+    report(site, Code::BadValue, syntax.range, "{} must be known before planning", what)
+        .help("it cannot depend on the node, the attempt or the other party");
+    return;
+  }
+  const Expr* origin = value.isExceptional() ? value.origin() : nullptr;
+  if (value.isUndefined() && misses_.contains(origin))
+    return explainMiss(site, *origin);
+  const ExprSyntax* culprit = origin ? syntax.find(origin) : nullptr;
+  report(site, Code::BadValue, (culprit ? culprit : &syntax)->range, "{} must be {}, but this is {}", what,
+         wanted, describe(value))
+      .help(origin && value.isError() ? likelyCause(*origin).str() : "");
+}
+
+} // namespace rsl

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "frontend/names/frame.h"
+#include "ir/expr/ad.h"
+#include "ir/expr/host.h"
+
+namespace rsl {
+
+/// Unwinds an expansion that is past a limit, has had enough errors, or was cancelled.
+struct ExpansionStopped {};
+
+/// Turns what goes wrong during expansion into diagnostics at the right place, with notes on how the
+/// expansion got there.
+class Reporter {
+public:
+  explicit Reporter(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
+  /// What is being evaluated: a statement, and inside it the calls of functions, innermost last.
+  struct Position {
+    Site site;
+    llvm::SmallVector<std::pair<const Statement*, const Expr*>, 0> calls;
+  };
+  Position& position() { return position_; }
+
+  template <typename... Args>
+  Diagnostic& report(Site site, Code code, SourceRange range, fmt::format_string<Args...> format,
+                     Args&&... args) {
+    return withOrigin(diagnostics_.report(code, range, format, std::forward<Args>(args)...), site);
+  }
+  /// At the current position. A limit ends the expansion.
+  void report(const Fault& fault);
+
+  /// Says that `what`, written as `syntax`, must be `wanted`. For undefined and error it says where they
+  /// arose.
+  void refuse(Site site, const ExprSyntax& syntax, Value value, llvm::StringRef what, llvm::StringRef wanted);
+  void noteMiss(const Expr& select, const Ad& record);
+
+  /// Where `expr` is written in what is being evaluated, or null.
+  const ExprSyntax* locate(const Expr& expr) const;
+  SourceRange rangeOf(const Expr& expr) const;
+  SourceRange nameRangeOf(const Expr& expr) const;
+
+  Diagnostics& diagnostics() const { return diagnostics_; }
+
+private:
+  Diagnostic& withOrigin(Diagnostic& diagnostic, Site site);
+  void explainMiss(Site site, const Expr& select);
+
+  Diagnostics& diagnostics_;
+  Position position_;
+  /// Where a selection found nothing, and the shape that it looked in.
+  llvm::DenseMap<const Expr*, std::pair<SourceRange, const AdShape*>> misses_;
+};
+
+/// `first` and `second` may be one place, in a loop.
+void reportNameTakenTwice(Diagnostics& diagnostics, llvm::StringRef name, SourceRange first,
+                          SourceRange second);
+
+} // namespace rsl

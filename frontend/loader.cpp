@@ -1,0 +1,148 @@
+#include "frontend/loader.h"
+
+#include "frontend/readers/source_text.h"
+#include "frontend/syntax/parse.h"
+#include "ir/support/limits.h"
+#include "stdlib/library.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace rsl {
+namespace {
+
+std::string moduleName(const LibraryFile& file) { return "std." + llvm::sys::path::stem(file.name).str(); }
+
+class Loader {
+public:
+  Loader(llvm::vfs::FileSystem& files, Compilation& compilation, Arena& arena)
+      : files_(files), compilation_(compilation), diagnostics_(compilation.diagnostics), arena_(arena) {}
+
+  LoadedProgram load(llvm::ArrayRef<llvm::StringRef> paths) {
+    loadModule("std.prelude", {});
+    for (const llvm::StringRef path : paths)
+      loadFile(path, nullptr);
+    program_.root = arena_.make<Block>(arena_.copy(statements_));
+    return std::move(program_);
+  }
+
+private:
+  void loadModule(llvm::StringRef name, SourceRange from) {
+    NearMiss nearMiss(name);
+    for (const LibraryFile& file : libraryFiles()) {
+      nearMiss.offer(moduleName(file));
+      if (moduleName(file) != name)
+        continue;
+      if (modules_.insert(name).second)
+        loadRsl(compilation_.sources.add(fmt::format("<{}>", name), file.text), /*isLibrary=*/true);
+      return;
+    }
+    diagnostics_.report(Code::UnknownName, from, "there is no library module '{}'", name)
+        .suggest(nearMiss)
+        .help("the name of a file goes in double quotes");
+    program_.isComplete = false;
+  }
+
+  void loadFile(llvm::StringRef path, const Statement* import) {
+    const SourceRange from = import ? import->value.range : SourceRange();
+    if (const auto status = files_.status(path); status && !read_.insert(status->getUniqueID()).second)
+      return;
+    const SourceId source = readSourceText(files_, path, from, compilation_.sources, diagnostics_);
+    if (!source) {
+      program_.isComplete = false;
+    } else if (const Format* format = recogniseFormat(compilation_.sources.text(source))) {
+      loadForeign(*format, source, import);
+    } else {
+      loadRsl(source, /*isLibrary=*/false);
+      if (import && import->name) {
+        program_.aliasedSources[import->range] = source;
+        statements_.push_back(*import);
+      }
+    }
+  }
+
+  void loadForeign(const Format& format, SourceId source, const Statement* import) {
+    Statement statement = import ? *import : Statement();
+    statement.kind = StatementKind::Import;
+    if (!import)
+      statement.range = {source, 0, 0};
+    const size_t errors = diagnostics_.errorCount();
+    const Imported& imported = program_.imports[statement.range] = format.read(source, compilation_);
+    program_.isComplete &= diagnostics_.errorCount() == errors;
+    program_.savedAt = std::max(program_.savedAt, imported.savedAt);
+    statements_.push_back(statement);
+  }
+
+  void loadRsl(SourceId source, bool isLibrary) {
+    const ParsedFile file =
+        parseRslFile(source, {compilation_.sources, compilation_.environment.exprs, arena_, diagnostics_});
+    program_.skippedAnything |= file.skippedAnything;
+    program_.skippedWords.insert(file.skippedWords.begin(), file.skippedWords.end());
+    // The library writes USD for whichever currency the program uses.
+    if (!isLibrary)
+      llvm::for_each(file.currencies, [&](const NameSyntax& currency) { useCurrency(currency); });
+
+    for (const Statement& statement : file.root->statements) {
+      if (statement.kind == StatementKind::Import)
+        follow(statement, source);
+      else
+        statements_.push_back(statement);
+    }
+  }
+
+  void follow(const Statement& import, SourceId importer) {
+    const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+    const Expr& what = *import.value.expr;
+    if (depth_ > Limits::Nesting) {
+      diagnostics_.report(Code::Limit, import.range, "imports are nested more than {} deep", Limits::Nesting);
+      program_.isComplete = false;
+    } else if (what.op != Op::Name) {
+      loadFile(besideSource(what.literal.asString(), importer, compilation_.sources), &import);
+    } else {
+      if (import.name)
+        diagnostics_.report(Code::Misplaced, import.name.range, "a library module cannot be given a name");
+      loadModule(what.name.text(), import.value.range);
+    }
+  }
+
+  void useCurrency(const NameSyntax& currency) {
+    if (!firstCurrency_) {
+      firstCurrency_ = currency;
+      program_.currency = currency.symbol.text();
+    } else if (currency.symbol != firstCurrency_.symbol) {
+      diagnostics_
+          .report(Code::MixedCurrency, currency.range, "this is in {}, but the program uses {}",
+                  currency.symbol, firstCurrency_.symbol)
+          .note(firstCurrency_.range, "as here")
+          .help("convert the amounts to one currency");
+    }
+  }
+
+  llvm::vfs::FileSystem& files_;
+  Compilation& compilation_;
+  Diagnostics& diagnostics_;
+  Arena& arena_;
+
+  LoadedProgram program_;
+  std::vector<Statement> statements_;
+  std::set<llvm::sys::fs::UniqueID> read_;
+  llvm::StringSet<> modules_;
+  NameSyntax firstCurrency_;
+  uint32_t depth_ = 0;
+};
+
+} // namespace
+
+LoadedProgram loadProgram(llvm::ArrayRef<llvm::StringRef> paths, llvm::vfs::FileSystem& files,
+                          Compilation& compilation, Arena& arena) {
+  return Loader(files, compilation, arena).load(paths);
+}
+
+std::string besideSource(llvm::StringRef path, SourceId source, const SourceSet& sources) {
+  const llvm::StringRef name = sources.name(source);
+  const llvm::StringRef folder = name.take_front(name.rfind('/') + 1);
+  return path.starts_with('/') ? path.str() : (folder + path).str();
+}
+
+} // namespace rsl

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "frontend/readers/formats.h"
+#include "frontend/syntax/syntax.h"
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <map>
+
+namespace rsl {
+
+struct LoadedProgram {
+  /// The prelude, then the statements of all the RSL files, each in the place of its first `import`.
+  /// A file of another format remains as an `Import` statement.
+  const Block* root = nullptr;
+  /// What those files hold, by the range of their statement.
+  std::map<SourceRange, Imported> imports;
+  /// An `import ... as` of an RSL file remains too, after that file's statements.
+  std::map<SourceRange, SourceId> aliasedSources;
+
+  llvm::StringRef currency;
+  std::optional<int64_t> savedAt;
+
+  /// False if a file could not be read at all.
+  bool isComplete = true;
+  /// Whether a syntax error cost a statement, and which names that may have declared.
+  bool skippedAnything = false;
+  llvm::DenseSet<Symbol> skippedWords;
+};
+
+/// Reads each file and whatever it imports, once. The syntax goes into `arena`.
+LoadedProgram loadProgram(llvm::ArrayRef<llvm::StringRef> paths, llvm::vfs::FileSystem& files,
+                          Compilation& compilation, Arena& arena);
+
+/// `path`, which is written in `source`, as seen from the working directory.
+std::string besideSource(llvm::StringRef path, SourceId source, const SourceSet& sources);
+
+} // namespace rsl

@@ -1,0 +1,115 @@
+#include "frontend/lower/lower.h"
+
+#include "frontend/expand/params.h"
+#include "frontend/lower/lower_pool.h"
+#include "frontend/lower/lower_workflow.h"
+
+#include <llvm/Support/xxhash.h>
+
+namespace rsl {
+namespace {
+
+/// A constant's mistakes are reported even if nothing reads it.
+void evaluateConstants(Expander& expander) {
+  Frame& top = *expander.program().parts.front();
+  for (const Statement& statement : top.statements())
+    if (statement.kind == StatementKind::Param || statement.kind == StatementKind::Let)
+      expander.valueAt({&top, &statement});
+}
+
+std::string hashInputs(Expander& expander) {
+  // The library is no input: it comes with the program.
+  const SourceSet& sources = expander.compilation().sources;
+  std::string digest = expander.files().observations();
+  for (const SourceId source : sources.ids())
+    if (!sources.name(source).starts_with("<std."))
+      digest += fmt::format("{:x}\n", llvm::xxh3_64bits(sources.text(source)));
+  std::map<std::string, std::string> params;
+  for (const auto& [name, text] : expander.options().params)
+    params[name] = text;
+  for (const auto& [name, text] : params)
+    digest += fmt::format("{}={}\n", name, text);
+  return fmt::format("{:016x}", llvm::xxh3_64bits(digest));
+}
+
+class TargetLowering {
+public:
+  TargetLowering(Expander& expander, LoadedProgram& loaded, const Pool& pool, Program& program)
+      : expander_(expander), loaded_(loaded), pool_(pool), program_(program) {}
+
+  void lowerAll() {
+    using enum StatementKind;
+    expander_.forEach(expander_.program(), {Workflow, Request, Deployment, Import}, [&](Site site) {
+      if (site.statement->kind == Import)
+        return addImported(*site.statement);
+      Entity* entity = expander_.entityAt(site);
+      if (!entity)
+        return;
+      const SourceRange origin = site.statement->name.range;
+      if (entity->is(Workflow)) {
+        add({TargetKind::Workflow, entity->name, origin});
+        program_.workflows.push_back(lowerWorkflow(expander_, *entity, pool_));
+      } else {
+        add({entity->is(Request) ? TargetKind::Request : TargetKind::Deployment, entity->name, origin});
+      }
+    });
+  }
+
+private:
+  void addImported(const Statement& import) {
+    const auto file = loaded_.imports.find(import.range);
+    if (file == loaded_.imports.end())
+      return;
+    for (Workflow& workflow : file->second.workflows) {
+      if (import.name)
+        workflow.name = import.name.symbol.text();
+      add({TargetKind::Workflow, workflow.name, workflow.origin});
+      addDeclaredFiles(expander_, workflow, pool_);
+      program_.workflows.push_back(std::move(workflow));
+    }
+  }
+
+  void add(const Target& target) {
+    if (const auto [first, isNew] = origins_.try_emplace(target.name, target.origin); !isNew)
+      expander_.compilation()
+          .diagnostics.report(Code::Duplicate, target.origin, "'{}' is declared twice", target.name)
+          .note(first->second, "the first is here");
+    program_.targets.push_back(target);
+  }
+
+  Expander& expander_;
+  LoadedProgram& loaded_;
+  const Pool& pool_;
+  Program& program_;
+  llvm::DenseMap<llvm::StringRef, SourceRange> origins_;
+};
+
+} // namespace
+
+Program lowerProgram(Expander& expander, LoadedProgram& loaded) {
+  checkParamNames(*loaded.root, expander.options().params, expander.compilation().diagnostics);
+
+  // An expression may ask about the network before its turn has come.
+  std::optional<Pool> pool;
+  std::optional<Network> network;
+  auto needNetwork = [&]() -> const Network& {
+    if (!network) {
+      Pool lowered = lowerPool(expander);
+      network.reset();
+      network.emplace(pool.emplace(std::move(lowered)));
+    }
+    return *network;
+  };
+  expander.setNetworkSource(needNetwork);
+  evaluateConstants(expander);
+
+  Program program;
+  TargetLowering(expander, loaded, needNetwork().pool(), program).lowerAll();
+  expander.setNetworkSource(nullptr);
+  program.pool = std::move(*pool);
+  program.currency = loaded.currency;
+  program.inputsHash = hashInputs(expander);
+  return program;
+}
+
+} // namespace rsl

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "frontend/expand/expander.h"
+
+namespace rsl {
+
+/// Expands whatever the IR needs, and builds it. After an error the result is incomplete.
+Program lowerProgram(Expander& expander, LoadedProgram& loaded);
+
+} // namespace rsl

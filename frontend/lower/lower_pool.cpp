@@ -1,0 +1,180 @@
+#include "frontend/lower/lower_pool.h"
+
+#include "frontend/lower/value_reader.h"
+#include "frontend/names/vocabulary.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace rsl {
+namespace {
+
+constexpr uint32_t MostMachines = 1'000'000'000;
+
+class PoolLowering {
+public:
+  explicit PoolLowering(Expander& expander)
+      : expander_(expander), reporter_(expander.reporter()), values_(expander),
+        ads_(expander.compilation().arena),
+        adEvaluator_(expander.compilation().environment, expander.compilation().arena) {}
+
+  Pool lower() {
+    expander_.forEach(expander_.program(), {StatementKind::Import}, [&](Site import) {
+      if (import.statement->name)
+        for (const Value node : expander_.valueAt(import).asList())
+          importedZones_[&node.asHandle<Entity>()] = import.statement->name.symbol.text();
+    });
+    for (const Value node : expander_.nodes())
+      addNode(node.asHandle<Entity>());
+    if (pool_.nodes().empty() && !expander_.importsAPool())
+      pool_.addNode(anywhereNode(adEvaluator_), "");
+
+    expander_.forEach(expander_.program(), {StatementKind::Link, StatementKind::Resource}, [&](Site site) {
+      if (Entity* entity = expander_.entityAt(site))
+        entity->is(StatementKind::Link) ? addLink(*entity) : addResource(*entity);
+    });
+    return std::move(pool_);
+  }
+
+private:
+  struct Described {
+    const Ad* ad = nullptr;
+    Settings settings;
+    llvm::StringRef zone;
+  };
+
+  /// Evaluates the attributes, each from its last assignment, and makes the ad.
+  Described describe(Entity& entity, Party party) {
+    llvm::SmallMapVector<Symbol, Site, 8> assignments;
+    Described described;
+    expander_.forEach(entity, {StatementKind::Assignment},
+                      [&](Site site) { assignments[site.statement->name.symbol.folded()] = site; });
+    llvm::SmallVector<std::pair<Symbol, Value>> attributes;
+    for (const auto& [key, site] : assignments) {
+      const Symbol name = site.statement->name.symbol;
+      const Evaluated item = values_.assigned(site);
+      if (const std::optional<Engine> engine = engineNamed(name))
+        values_.addSettings(item, *engine, described.settings);
+      else if (key.text() == "zone" && entity.is(StatementKind::Node))
+        attributes.emplace_back(name, Value::string(described.zone = zoneName(item)));
+      else if (isAcceptable(entity, item, party))
+        attributes.emplace_back(name, values_.forAd(item, party, name));
+    }
+
+    static const Symbol nameAttribute("Name");
+    if (!entity.is(StatementKind::Link))
+      ads_.set(nameAttribute, Value::string(entity.name));
+    for (const auto& [name, value] : attributes)
+      ads_.set(name, value);
+    if (!entity.is(StatementKind::Resource))
+      (entity.is(StatementKind::Node) ? addNodeDefaults : addLinkDefaults)(ads_);
+    described.ad = ads_.finish();
+    return described;
+  }
+
+  llvm::StringRef zoneName(const Evaluated& item) {
+    return item.value.isHandle() ? item.value.asHandle<Entity>().name : values_.text(item).value_or("");
+  }
+
+  /// Figures of the cost model must be known amounts, and other attributes must agree in dimension.
+  bool isAcceptable(const Entity& entity, const Evaluated& item, Party party) {
+    const Symbol name = item.site.statement->name.symbol;
+    if (const std::optional<Unit> unit = expander_.units().unitOf(party, name)) {
+      if (!isBuiltInName(entity, name))
+        return true;
+      if (name.folded().text() == "count")
+        return values_.wholeNumber(item, MostMachines).has_value();
+      return values_.hasDimension(item, unit->dimension, nameOfUnit(*unit)) &&
+             values_.amount(item, unit->dimension);
+    }
+    if (!item.value.isNumber() || (!item.value.isQuantity() && item.value.asReal() == 0))
+      return true;
+    const Evaluated& first =
+        firstAmounts_.try_emplace({static_cast<unsigned>(party), name.folded()}, item).first->second;
+    if (first.value.dimension() == item.value.dimension())
+      return true;
+    reporter_
+        .report(item.site, Code::DimensionMismatch, item.syntax->range, "'{}' is {} here, but {} elsewhere",
+                name, rsl::describe(item.value), rsl::describe(first.value))
+        .note(first.syntax->range, "as here");
+    return false;
+  }
+
+  void addNode(Entity& entity) {
+    Node node = entity.imported ? *entity.imported : Node();
+    llvm::StringRef zone = importedZones_.lookup(&entity);
+    if (!entity.imported) {
+      Described described = describe(entity, Party::Machine);
+      node = nodeFromAd(entity.name, *described.ad, adEvaluator_);
+      node.origin = entity.site.statement->name.range;
+      node.settings = std::move(described.settings);
+      zone = described.zone.empty() ? zone : described.zone;
+      expander_.forEach(entity, {StatementKind::Busy}, [&](Site site) { addBusy(site, node); });
+    }
+    node.name = entity.name;
+    if (const NodeId first = pool_.findNode(node.name))
+      reportTwice(node.name, pool_.nodes()[first].origin, node.origin);
+    entity.id = pool_.addNode(std::move(node), zone).index();
+  }
+
+  void reportTwice(llvm::StringRef name, SourceRange first, SourceRange second) {
+    reportNameTakenTwice(reporter_.diagnostics(), name, first, second);
+  }
+
+  void addBusy(Site site, Node& node) {
+    const Statement& busy = *site.statement;
+    if (busy.value.expr->op != Op::Range) {
+      reporter_.report(site, Code::BadValue, busy.value.range,
+                       "'busy' takes an interval, as in 'busy 0 s .. 2 h'");
+      return;
+    }
+    const auto from =
+        values_.amount(values_.evaluated(site, busy.value.operands[0], "busy"), dimensions::Time);
+    const auto to = values_.amount(values_.evaluated(site, busy.value.operands[1], "busy"), dimensions::Time);
+    const std::optional<uint32_t> machines =
+        busy.second ? values_.wholeNumber(values_.evaluated(site, busy.second, "machines"), node.count)
+                    : node.count;
+    if (from && to && *to < *from)
+      reporter_.report(site, Code::BadValue, busy.value.range, "this interval ends before it starts");
+    else if (from && to && machines && *from < *to && *machines > 0)
+      node.busy.push_back({*from, *to, *machines});
+  }
+
+  void addLink(Entity& entity) {
+    const Statement& statement = *entity.site.statement;
+    Link link = linkFromAd(*describe(entity, Party::Link).ad, adEvaluator_);
+    link.from = values_.zone(entity.site, statement.value, pool_);
+    link.to = values_.zone(entity.site, statement.second, pool_);
+    link.oneWay = statement.oneWay;
+    link.origin = statement.range;
+    // A link with a bad end still takes its number, so that the others keep theirs.
+    if (!link.from || !link.to)
+      link.from = link.to = ZoneId(0);
+    if (!pool_.zones().empty())
+      entity.id = pool_.addLink(link).index();
+  }
+
+  void addResource(Entity& entity) {
+    const SourceRange origin = entity.site.statement->name.range;
+    if (const auto [first, isNew] = resourceOrigins_.try_emplace(entity.name, origin); !isNew)
+      reportTwice(entity.name, first->second, origin);
+    entity.id = pool_.resources().size();
+    pool_.addResource({entity.name, describe(entity, Party::Machine).ad, origin});
+  }
+
+  Expander& expander_;
+  Reporter& reporter_;
+  ValueReader values_;
+  AdBuilder ads_;
+  Evaluator adEvaluator_;
+
+  Pool pool_;
+  llvm::DenseMap<const Entity*, llvm::StringRef> importedZones_;
+  llvm::DenseMap<llvm::StringRef, SourceRange> resourceOrigins_;
+  llvm::DenseMap<std::pair<unsigned, Symbol>, Evaluated> firstAmounts_;
+};
+
+} // namespace
+
+Pool lowerPool(Expander& expander) { return PoolLowering(expander).lower(); }
+
+} // namespace rsl

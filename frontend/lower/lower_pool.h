@@ -1,0 +1,10 @@
+#pragma once
+
+#include "frontend/expand/expander.h"
+
+namespace rsl {
+
+/// The program's nodes, links and resources. With no node, the pool has the one called `anywhere`.
+Pool lowerPool(Expander& expander);
+
+} // namespace rsl

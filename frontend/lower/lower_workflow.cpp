@@ -1,0 +1,235 @@
+#include "frontend/lower/lower_workflow.h"
+
+#include "frontend/lower/file_linker.h"
+#include "frontend/lower/task_classes.h"
+#include "frontend/names/vocabulary.h"
+#include "frontend/readers/cycle_report.h"
+
+namespace rsl {
+namespace {
+
+/// Applies the `file` declarations in these entities.
+void addFilesDeclaredIn(llvm::ArrayRef<Entity*> owners, Expander& expander, Workflow& workflow,
+                        const Pool& pool) {
+  static const Symbol sizeName("size");
+  ValueReader values(expander);
+  llvm::DenseMap<llvm::StringRef, std::pair<File, SourceRange>> declared;
+  auto declare = [&](Site site) {
+    const std::optional<llvm::StringRef> path =
+        values.text(values.evaluated(site, site.statement->value, "file"));
+    Entity* entity = expander.entityAt(site);
+    if (!path || !entity)
+      return;
+    File file;
+    if (const Evaluated size = values.assigned(expander.assignmentOf(*entity, sizeName)))
+      file.size = values.amount(size, dimensions::Data).value_or(0);
+    std::vector<Replica> replicas;
+    expander.forEach(*entity, {StatementKind::Replica}, [&](Site replica) {
+      replicas.push_back(
+          {values.zone(replica, replica.statement->value, pool),
+           values.text(values.evaluated(replica, replica.statement->second, "replica")).value_or("")});
+    });
+    file.replicas = expander.compilation().arena.copy(replicas);
+    const SourceRange origin = site.statement->value.range;
+    if (const auto [first, isNew] = declared.try_emplace(expander.files().normalPath(*path), file, origin);
+        !isNew)
+      reportNameTakenTwice(expander.compilation().diagnostics, *path, first->second.second, origin);
+  };
+  for (Entity* owner : owners)
+    expander.forEach(*owner, {StatementKind::File}, declare);
+
+  if (declared.empty())
+    return;
+  for (File& file : workflow.files) {
+    if (const auto found = declared.find(file.path); found != declared.end()) {
+      file.size = found->second.first.size > 0 ? found->second.first.size : file.size;
+      file.replicas = found->second.first.replicas;
+    }
+  }
+}
+
+class WorkflowLowering {
+public:
+  WorkflowLowering(Expander& expander, Entity& entity, const Pool& pool)
+      : expander_(expander), reporter_(expander.reporter()), values_(expander), entity_(entity), pool_(pool),
+        classes_(expander, entity, pool, workflow_), linker_(expander, workflow_) {}
+
+  Workflow lower() {
+    workflow_.name = entity_.name;
+    workflow_.origin = entity_.site.statement->name.range;
+    readLimits();
+    const std::vector<Entity*> tasks = numberTasks();
+    workflow_.tasks.reserve(tasks.size());
+    for (Entity* task : tasks)
+      addTask(*task);
+    addFilesDeclaredIn({&expander_.program(), &entity_}, expander_, workflow_, pool_);
+
+    std::vector<Dependency> dependencies = linker_.link();
+    const size_t barriers = addOrderings(dependencies);
+    auto graph = TaskGraph::build(tasks.size(), barriers, std::move(dependencies));
+    if (const Cycle* cycle = std::get_if<Cycle>(&graph))
+      reportCycle(workflow_, *cycle, reporter_.diagnostics());
+    else
+      workflow_.graph = std::get<TaskGraph>(std::move(graph));
+    return std::move(workflow_);
+  }
+
+private:
+  /// Tasks that all come after the same tasks.
+  struct Ordering {
+    std::vector<TaskId> before;
+    std::vector<TaskId> after;
+  };
+
+  void readLimits() {
+    auto attribute = [&](llvm::StringRef name) {
+      return values_.assigned(expander_.assignmentOf(entity_, Symbol(name)));
+    };
+    if (const Evaluated deadline = attribute("deadline"))
+      workflow_.deadline = values_.amount(deadline, dimensions::Time).value_or(Unlimited);
+    if (const Evaluated budget = attribute("budget"))
+      workflow_.budget = values_.amount(budget, dimensions::Money).value_or(Unlimited);
+    if (const Evaluated home = attribute("home")) {
+      const Value value = home.value;
+      if (value.isHandle() || value.isString())
+        workflow_.home = pool_.findNode(value.isString() ? value.asString() : value.asHandle<Entity>().name);
+      if (!workflow_.home)
+        values_.refuse(home, "a node");
+    }
+    for (const llvm::StringRef name : fixedAttributes(entity_))
+      if (const std::optional<Engine> engine = engineNamed(Symbol(name)))
+        if (const Evaluated settings = attribute(name))
+          values_.addSettings(settings, *engine, workflow_.settings);
+  }
+
+  std::vector<Entity*> numberTasks() {
+    std::vector<Entity*> tasks;
+    expander_.forEach(entity_, {StatementKind::Task}, [&](Site site) {
+      if (Entity* task = expander_.entityAt(site)) {
+        task->id = tasks.size();
+        tasks.push_back(task);
+      }
+    });
+    llvm::DenseMap<llvm::StringRef, const Entity*> byName(tasks.size());
+    for (const Entity* task : tasks)
+      if (const auto [first, isNew] = byName.try_emplace(task->name, task); !isNew)
+        reportNameTakenTwice(reporter_.diagnostics(), task->name, first->second->site.statement->name.range,
+                             task->site.statement->name.range);
+    return tasks;
+  }
+
+  void addTask(Entity& entity) {
+    const TaskId id(entity.id);
+    TaskStatements statements;
+    llvm::SmallVector<Site, 4> namedPorts;
+    expander_.forEach(
+        entity, PortKinds | Kinds{StatementKind::Assignment, StatementKind::Condition, StatementKind::After},
+        [&](Site site) {
+          if (site.statement->kind == StatementKind::After)
+            return addAfter(id, site);
+          if (!PortKinds.has(site.statement->kind))
+            return statements.add(site);
+          checkUnique(site, namedPorts);
+          linker_.addPort(id, site);
+        });
+    linker_.endTask();
+
+    Task task;
+    task.name = entity.name;
+    task.origin = entity.site.statement->name.range;
+    classes_.describe(statements, task);
+    workflow_.tasks.add(task);
+  }
+
+  void checkUnique(Site port, llvm::SmallVectorImpl<Site>& earlier) {
+    const Statement& statement = *port.statement;
+    if (!statement.name || !statement.indexes.empty())
+      return;
+    for (const Site other : earlier)
+      if (other.statement->name.symbol == statement.name.symbol && other.frame->owner == port.frame->owner)
+        return reportNameTakenTwice(reporter_.diagnostics(), statement.name.symbol.text(),
+                                    other.statement->name.range, statement.name.range);
+    earlier.push_back(port);
+  }
+
+  void addAfter(TaskId task, Site site) {
+    const Evaluated item = values_.evaluated(site, site.statement->value, "after");
+    // A list that many tasks name is one value, and is looked through only once.
+    const bool isList = item.value.isEagerList();
+    const std::pair key(isList ? item.value.asList().data() : nullptr,
+                        isList ? item.value.asList().size() : 0);
+    if (const auto known = orderingOfList_.find(key); isList && known != orderingOfList_.end())
+      return orderings_[known->second].after.push_back(task);
+
+    Ordering ordering{{}, {task}};
+    llvm::SmallVector<Value> waiting{item.value};
+    while (!waiting.empty()) {
+      const Value value = waiting.pop_back_val();
+      expander_.evaluator().charge(1);
+      if (const std::optional<llvm::ArrayRef<Value>> inner = asRslList(expander_.evaluator(), value))
+        llvm::append_range(waiting, llvm::reverse(*inner));
+      else if (!addTasksOf(value, ordering.before))
+        return values_.refuse({site, item.syntax, value, "after"}, "a task of this workflow");
+    }
+    if (isList && ordering.before.size() > 1)
+      orderingOfList_[key] = orderings_.size();
+    orderings_.push_back(std::move(ordering));
+  }
+
+  /// A named `use` stands for all its tasks.
+  bool addTasksOf(Value value, std::vector<TaskId>& tasks) {
+    Entity* entity = value.isHandle() ? &value.asHandle<Entity>() : nullptr;
+    if (!entity || !entity->outer() || &entity->outer()->real() != &entity_)
+      return false;
+    if (entity->is(StatementKind::Task))
+      tasks.emplace_back(entity->id);
+    else
+      expander_.forEach(*entity, {StatementKind::Task},
+                        [&](Site site) { addTasksOf(expander_.valueAt(site), tasks); });
+    return true;
+  }
+
+  /// Returns how many barriers that took.
+  size_t addOrderings(std::vector<Dependency>& dependencies) const {
+    size_t barriers = 0;
+    for (const auto& [before, after] : orderings_) {
+      const bool needsBarrier = before.size() * after.size() > before.size() + after.size();
+      const std::vector<TaskId> barrier{TaskId(workflow_.tasks.size() + barriers)};
+      auto connect = [&](llvm::ArrayRef<TaskId> parents, llvm::ArrayRef<TaskId> children) {
+        for (const TaskId child : children)
+          for (const TaskId parent : parents)
+            dependencies.push_back({parent, child});
+      };
+      connect(before, needsBarrier ? barrier : after);
+      if (needsBarrier) {
+        connect(barrier, after);
+        ++barriers;
+      }
+    }
+    return barriers;
+  }
+
+  Expander& expander_;
+  Reporter& reporter_;
+  ValueReader values_;
+  Entity& entity_;
+  const Pool& pool_;
+
+  Workflow workflow_;
+  TaskClassifier classes_;
+  FileLinker linker_;
+  std::vector<Ordering> orderings_;
+  llvm::DenseMap<std::pair<const Value*, size_t>, size_t> orderingOfList_;
+};
+
+} // namespace
+
+Workflow lowerWorkflow(Expander& expander, Entity& workflow, const Pool& pool) {
+  return WorkflowLowering(expander, workflow, pool).lower();
+}
+
+void addDeclaredFiles(Expander& expander, Workflow& workflow, const Pool& pool) {
+  addFilesDeclaredIn(&expander.program(), expander, workflow, pool);
+}
+
+} // namespace rsl

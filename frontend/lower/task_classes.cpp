@@ -1,0 +1,281 @@
+#include "frontend/lower/task_classes.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rsl {
+namespace {
+
+constexpr uint32_t MostRetries = 1000;
+
+bool readsNode(Value value) {
+  return value.isLate() && anyPart(*value.asExpr(), [](const Expr& part) {
+           return part.op == Op::Name && part.name.text() == "TARGET";
+         });
+}
+
+/// Whether a declared node reads this attribute of the job. An imported one cannot know of tasks.
+bool poolReads(const Pool& pool, llvm::StringRef attribute) {
+  auto isRead = [&](const Expr& part) {
+    return part.op == Op::Select && part.name.folded().text() == attribute;
+  };
+  llvm::DenseSet<const Expr*> seen;
+  return llvm::any_of(pool.nodes(), [&](const Node& node) {
+    return llvm::any_of(node.ad->values(), [&](Value value) {
+      return value.isCode() && seen.insert(value.asExpr()).second && anyPart(*value.asExpr(), isRead);
+    });
+  });
+}
+
+bool isVariableName(llvm::StringRef name) {
+  return !llvm::isDigit(name.front()) &&
+         llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
+} // namespace
+
+void TaskStatements::add(Site site) {
+  static const llvm::DenseMap<Symbol, size_t> positions = [] {
+    llvm::DenseMap<Symbol, size_t> table;
+    for (const char* name : {"run", "work", "env", "runtime", "cpus", "memory", "disk", "gpus", "timeout",
+                             "image", "retries", "allow_failure", "htcondor", "slurm", "kubernetes"})
+      table.try_emplace(Symbol(name), table.size());
+    return table;
+  }();
+  if (site.statement->kind == StatementKind::Condition)
+    conditions.push_back(site);
+  else if (const auto found = positions.find(site.statement->name.symbol.folded()); found != positions.end())
+    standard[found->second] = site;
+  else
+    custom.push_back(site);
+}
+
+size_t TaskClassifier::KeyTraits::operator()(const Key& key) const {
+  size_t hash = 0;
+  for (const Value value : key)
+    hash = (hash * 31) + (value.isUndefined() ? 0 : value.hash());
+  return hash;
+}
+
+bool TaskClassifier::KeyTraits::operator()(const Key& a, const Key& b) const {
+  return std::ranges::equal(a, b, &Value::isSameAs);
+}
+
+TaskClassifier::TaskClassifier(Expander& expander, Entity& workflowEntity, const Pool& pool,
+                               Workflow& workflow)
+    : expander_(expander), values_(expander), arena_(expander.compilation().arena),
+      workflowEntity_(workflowEntity), workflow_(workflow),
+      plainEvaluator_(expander.compilation().environment, arena_), ads_(arena_),
+      poolReadsName_(poolReads(pool, "name")), poolReadsWork_(poolReads(pool, "work")) {}
+
+void TaskClassifier::describe(const TaskStatements& statements, Task& task) {
+  if (const Evaluated run = values_.assigned(statements[TaskAttribute::Run]))
+    task.command = command(run);
+  if (const Evaluated env = values_.assigned(statements[TaskAttribute::Env]))
+    task.env = environment(env);
+  TaskClass tasks;
+  readTiming(statements, task, tasks);
+
+  TaskClassId& id = classes_[keyOf(statements, task, tasks)];
+  if (!id) {
+    fillClass(statements, task, tasks);
+    id = workflow_.classes.add(tasks);
+  }
+  task.taskClass = id;
+}
+
+Value TaskClassifier::command(const Evaluated& run) {
+  if (run.value.isCommand() || run.value.isLate())
+    return run.value;
+  Evaluator& evaluator = expander_.evaluator();
+  if (run.value.isString()) {
+    expander_.reporter()
+        .report(run.site, Code::BadValue, run.syntax->range, "'run' must be a command, but this is a string")
+        .help(R"(write sh"..." for a shell command, or ["program", "argument"])");
+  } else if (!run.value.isEagerList()) {
+    values_.refuse(run, R"(sh"..." or a list of words)");
+  } else if (const Value words = expander_.wordsOf(run.site, run.value); words.isExceptional()) {
+    values_.refuse({run.site, run.syntax, words, "run"}, "a list of words");
+  } else if (words.asList().empty()) {
+    expander_.reporter().report(run.site, Code::BadValue, run.syntax->range,
+                                "this command has no program to run");
+  } else {
+    return evaluator.containsLate(words) ? Value::late(evaluator.lift(words)) : words;
+  }
+  return {};
+}
+
+Value TaskClassifier::environment(const Evaluated& env) {
+  if (!env.value.isAd()) {
+    values_.refuse(env, R"(a record such as [NAME = "value"])");
+    return {};
+  }
+  for (const auto [name, value] : llvm::zip(env.value.asAd().names(), env.value.asAd().values())) {
+    const bool isPlain = value.dimension().isPlain() || value.dimension().isUnknown();
+    if (!isVariableName(name.text()))
+      expander_.reporter()
+          .report(env.site, Code::BadValue, env.syntax->range, "'{}' cannot be the name of a variable", name)
+          .help("use letters, digits and '_'");
+    else if (!isPlain)
+      expander_.reporter()
+          .report(env.site, Code::DimensionMismatch, env.syntax->range, "'{}' is {}, so it needs a unit",
+                  name, rsl::describe(value))
+          .help(fmt::format(R"(write it as f"{{x:{}}}")", typicalUnit(value.dimension())));
+    else if (!value.isString() && !value.isNumber() && !value.isBoolean() && !value.isLate())
+      values_.refuse({env.site, env.syntax, value, name.text()}, "a string or a number");
+  }
+  Evaluator& evaluator = expander_.evaluator();
+  return evaluator.containsLate(env.value) ? Value::late(evaluator.lift(env.value)) : env.value;
+}
+
+/// Settles a value that waits only for the attempt.
+Value TaskClassifier::atAttempt(Value value, uint32_t attempt) {
+  static const Symbol attemptName("attempt");
+  if (!value.isLate() || readsNode(value))
+    return value;
+  const Variable scope(nullptr, attemptName, Value::integer(attempt));
+  const Value result = plainEvaluator_.evaluate(*value.asExpr(), &scope);
+  const bool hasDimension = !value.dimension().isPlain() && !value.dimension().isUnknown();
+  return result.isNumber() && hasDimension ? Value::quantity(result.asReal(), value.dimension()) : result;
+}
+
+void TaskClassifier::readTiming(const TaskStatements& statements, Task& task, TaskClass& tasks) {
+  Evaluated work = values_.assigned(statements[TaskAttribute::Work]);
+  Evaluated runtime = values_.assigned(statements[TaskAttribute::Runtime]);
+  work.value = atAttempt(work.value, 1);
+  runtime.value = atAttempt(runtime.value, 1);
+  if (work)
+    task.work = values_.amount(work, dimensions::Time).value_or(0);
+
+  if (runtime.value.isLate()) {
+    values_.hasDimension(runtime, dimensions::Time);
+    tasks.runtime = runtime.value.asExpr();
+  } else if (runtime) {
+    task.work = values_.amount(runtime, dimensions::Time).value_or(0);
+    tasks.scalesWithSpeed = false;
+  } else if (!work) {
+    task.work = Workflow::AssumedWork;
+    ++workflow_.assumedCount;
+  }
+}
+
+TaskClassifier::Key TaskClassifier::keyOf(const TaskStatements& statements, const Task& task,
+                                          const TaskClass& tasks) {
+  Key key{Value::code(tasks.runtime), Value::boolean(tasks.scalesWithSpeed),
+          poolReadsName_ ? Value::string(task.name) : Value(),
+          poolReadsWork_ ? Value::real(task.work) : Value()};
+  // Lifted, lists and records are equal if their content is. The statement tells their dimensions apart.
+  auto add = [&](Site site, Value value) {
+    const bool hasParts = value.isAd() || value.isList();
+    if (hasParts || value.isExceptional() || site.statement->kind == StatementKind::Condition)
+      key.push_back(Value::handle(const_cast<Statement*>(site.statement)));
+    key.push_back(hasParts ? Value::code(expander_.evaluator().lift(value)) : value);
+  };
+  for (const Site site : llvm::drop_begin(statements.standard, static_cast<size_t>(TaskAttribute::Cpus)))
+    site ? add(site, expander_.valueAt(site)) : key.push_back({});
+  for (const Site site : statements.custom) {
+    key.push_back(Value::string(site.statement->name.symbol.text()));
+    add(site, expander_.valueAt(site));
+  }
+  conditionValues_.clear();
+  for (const Site site : statements.conditions)
+    add(site, conditionValues_.emplace_back(expander_.evaluate(site, site.statement->value)));
+  return key;
+}
+
+void TaskClassifier::fillClass(const TaskStatements& statements, const Task& task, TaskClass& tasks) {
+  if (const Evaluated retries = values_.assigned(statements[TaskAttribute::Retries]))
+    tasks.retries = values_.wholeNumber(retries, MostRetries).value_or(0);
+  if (const Evaluated allowed = values_.assigned(statements[TaskAttribute::AllowFailure]))
+    tasks.allowFailure = values_.boolean(allowed).value_or(false);
+  if (const Evaluated image = values_.assigned(statements[TaskAttribute::Image]))
+    tasks.image = values_.text(image).value_or("");
+
+  Settings settings;
+  for (const auto& [attribute, engine] :
+       {std::pair(TaskAttribute::HTCondor, Engine::HTCondor), std::pair(TaskAttribute::Slurm, Engine::Slurm),
+        std::pair(TaskAttribute::Kubernetes, Engine::Kubernetes)})
+    if (const Evaluated record = values_.assigned(statements[attribute]))
+      values_.addSettings(record, engine, settings);
+  tasks.settings = arena_.copy(settings);
+  tasks.demands = demands(statements, tasks.retries);
+  tasks.conditions = conditions(statements);
+  tasks.attributes = customAttributes(statements);
+  tasks.ad = jobAd(task, tasks);
+}
+
+llvm::ArrayRef<Demand> TaskClassifier::demands(const TaskStatements& statements, uint32_t retries) {
+  static constexpr std::tuple<TaskAttribute, double Demand::*, Dimension> Fields[] = {
+      {TaskAttribute::Cpus, &Demand::cpus, dimensions::Plain},
+      {TaskAttribute::Memory, &Demand::memory, dimensions::Data},
+      {TaskAttribute::Disk, &Demand::disk, dimensions::Data},
+      {TaskAttribute::Gpus, &Demand::gpus, dimensions::Plain},
+      {TaskAttribute::Timeout, &Demand::timeout, dimensions::Time}};
+  std::vector<Demand> attempts(retries + 1);
+  for (const auto& [attribute, field, dimension] : Fields) {
+    Evaluated item = values_.assigned(statements[attribute]);
+    const Value general = item.value;
+    for (uint32_t attempt = 0; item && attempt <= retries; ++attempt) {
+      item.value = atAttempt(general, attempt + 1);
+      attempts[attempt].*field = values_.amount(item, dimension).value_or(1);
+      if (attribute == TaskAttribute::Cpus && attempts[attempt].cpus == 0)
+        expander_.reporter().report(item.site, Code::BadValue, item.syntax->range,
+                                    "'cpus' must be more than 0");
+    }
+  }
+  if (llvm::all_equal(attempts))
+    attempts.resize(1);
+  return arena_.copy(attempts);
+}
+
+llvm::ArrayRef<Condition> TaskClassifier::conditions(const TaskStatements& statements) {
+  std::vector<Condition> result;
+  for (const auto [site, value] : llvm::zip(statements.conditions, conditionValues_)) {
+    const ExprSyntax& syntax = site.statement->value;
+    if (!value.isLate() && !value.isExceptional() && (truthOf(value) == Truth::Error || value.isQuantity()))
+      values_.refuse({site, &syntax, value, "condition"}, "true or false");
+    else if (value.isLate() || truthOf(value) != Truth::True)
+      result.push_back({expander_.evaluator().lift(value), syntax.range});
+  }
+  return arena_.copy(result);
+}
+
+llvm::ArrayRef<CustomAttribute> TaskClassifier::customAttributes(const TaskStatements& statements) {
+  std::vector<CustomAttribute> result;
+  for (const Symbol name : expander_.units().ofTasks()) {
+    Site site = expander_.assignmentOf(workflowEntity_, name);
+    for (const Site own : statements.custom)
+      if (own.statement->name.symbol.sameIgnoringCase(name))
+        site = own;
+    if (site)
+      result.push_back({name, values_.forAd(values_.assigned(site), Party::Job, name)});
+  }
+  return arena_.copy(result);
+}
+
+const Ad* TaskClassifier::jobAd(const Task& task, const TaskClass& tasks) {
+  const Demand& demand = tasks.demand();
+  addRequests(ads_, demand);
+  for (const auto& [name, amount] :
+       {std::pair("cpus", demand.cpus), std::pair("gpus", demand.gpus), std::pair("memory", demand.memory),
+        std::pair("disk", demand.disk), std::pair("timeout", demand.timeout)})
+    if (amount > 0 || llvm::StringRef(name) == "gpus")
+      ads_.set(Symbol(name), Value::number(amount));
+  if (!tasks.image.empty())
+    ads_.set(Symbol("image"), Value::string(tasks.image));
+  if (poolReadsName_)
+    ads_.set(Symbol("Name"), Value::string(task.name));
+  if (poolReadsWork_)
+    ads_.set(Symbol("work"), Value::real(task.work));
+  for (const CustomAttribute& attribute : tasks.attributes)
+    ads_.set(attribute.name, attribute.value);
+
+  // HTCondor would put these into the job's ad too.
+  for (const Setting& setting : mergeSettings(Engine::HTCondor, {workflow_.settings, tasks.settings},
+                                              plainEvaluator_.environment().exprs))
+    if (llvm::StringRef name = setting.name.text();
+        name.consume_front("+") || name.consume_front_insensitive("MY."))
+      ads_.set(Symbol(name), Value::code(setting.value));
+  return ads_.finish();
+}
+
+} // namespace rsl

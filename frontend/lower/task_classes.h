@@ -1,0 +1,81 @@
+#pragma once
+
+#include "frontend/lower/value_reader.h"
+
+#include <unordered_map>
+
+namespace rsl {
+
+enum class TaskAttribute : uint8_t {
+  // Each task has its own.
+  Run,
+  Work,
+  Env,
+  // These make its class.
+  Runtime,
+  Cpus,
+  Memory,
+  Disk,
+  Gpus,
+  Timeout,
+  Image,
+  Retries,
+  AllowFailure,
+  HTCondor,
+  Slurm,
+  Kubernetes,
+};
+
+/// The active assignments and conditions of one task.
+struct TaskStatements {
+  std::array<Site, static_cast<size_t>(TaskAttribute::Kubernetes) + 1> standard;
+  llvm::SmallVector<Site, 2> custom;
+  llvm::SmallVector<Site, 2> conditions;
+
+  void add(Site site);
+  Site operator[](TaskAttribute attribute) const { return standard[static_cast<size_t>(attribute)]; }
+};
+
+/// Reads tasks' attributes, and sorts the tasks into classes. What a class needs is checked and built only
+/// for its first task.
+class TaskClassifier {
+public:
+  TaskClassifier(Expander& expander, Entity& workflowEntity, const Pool& pool, Workflow& workflow);
+
+  /// Fills in all but the name and the origin.
+  void describe(const TaskStatements& statements, Task& task);
+
+private:
+  using Key = llvm::SmallVector<Value, 16>;
+  struct KeyTraits {
+    size_t operator()(const Key& key) const;
+    bool operator()(const Key& a, const Key& b) const;
+  };
+
+  Value command(const Evaluated& run);
+  Value environment(const Evaluated& env);
+  Value atAttempt(Value value, uint32_t attempt);
+  void readTiming(const TaskStatements& statements, Task& task, TaskClass& tasks);
+  Key keyOf(const TaskStatements& statements, const Task& task, const TaskClass& tasks);
+  void fillClass(const TaskStatements& statements, const Task& task, TaskClass& tasks);
+  llvm::ArrayRef<Demand> demands(const TaskStatements& statements, uint32_t retries);
+  llvm::ArrayRef<Condition> conditions(const TaskStatements& statements);
+  llvm::ArrayRef<CustomAttribute> customAttributes(const TaskStatements& statements);
+  const Ad* jobAd(const Task& task, const TaskClass& tasks);
+
+  Expander& expander_;
+  ValueReader values_;
+  Arena& arena_;
+  Entity& workflowEntity_;
+  Workflow& workflow_;
+  Evaluator plainEvaluator_;
+  AdBuilder ads_;
+  /// Whether any node's policy reads what sets tasks of one class apart.
+  bool poolReadsName_ = false;
+  bool poolReadsWork_ = false;
+  std::unordered_map<Key, TaskClassId, KeyTraits, KeyTraits> classes_;
+  /// The residuals of the current task's conditions.
+  llvm::SmallVector<Value, 2> conditionValues_;
+};
+
+} // namespace rsl

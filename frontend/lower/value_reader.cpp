@@ -1,0 +1,138 @@
+#include "frontend/lower/value_reader.h"
+
+#include "frontend/names/vocabulary.h"
+
+namespace rsl {
+
+Evaluated ValueReader::assigned(Site site) {
+  if (!site)
+    return {};
+  return {site, &site.statement->value, expander_.valueAt(site), site.statement->name.symbol.text()};
+}
+
+Evaluated ValueReader::evaluated(Site site, const ExprSyntax& syntax, llvm::StringRef what) {
+  return {site, &syntax, expander_.evaluate(site, syntax), what};
+}
+
+void ValueReader::refuse(const Evaluated& item, llvm::StringRef wanted) {
+  reporter_.refuse(item.site, *item.syntax, item.value, fmt::format("'{}'", item.what), wanted);
+}
+
+bool ValueReader::hasDimension(const Evaluated& item, Dimension dimension, llvm::StringRef unit) {
+  const Value value = item.value;
+  if (!value.isNumber() && !value.isLate()) {
+    refuse(item, describe(dimension));
+    return false;
+  }
+  const bool isPlain = value.isNumber() && !value.isQuantity();
+  if (value.dimension() == dimension || value.dimension().isUnknown() || (isPlain && value.asReal() == 0))
+    return true;
+  Diagnostic& diagnostic =
+      reporter_.report(item.site, Code::DimensionMismatch, item.syntax->range,
+                       "'{}' must be {}, but this is {}", item.what, describe(dimension), describe(value));
+  if (isPlain)
+    diagnostic.message += fmt::format("; give it its unit, as in '{} {}'", shortestText(value.asReal()),
+                                      unit.empty() ? typicalUnit(dimension) : unit);
+  return false;
+}
+
+std::optional<double> ValueReader::amount(const Evaluated& item, Dimension dimension) {
+  if (!hasDimension(item, dimension))
+    return std::nullopt;
+  if (item.value.isLate()) {
+    refuse(item, describe(dimension));
+    return std::nullopt;
+  }
+  if (item.value.asReal() >= 0 && std::isfinite(item.value.asReal()))
+    return item.value.asReal();
+  reporter_.report(item.site, Code::BadValue, item.syntax->range,
+                   "'{}' must be finite, and cannot be negative", item.what);
+  return std::nullopt;
+}
+
+std::optional<uint32_t> ValueReader::wholeNumber(const Evaluated& item, uint32_t most) {
+  const std::optional<double> number = amount(item, dimensions::Plain);
+  if (number && *number == std::trunc(*number) && *number <= most)
+    return static_cast<uint32_t>(*number);
+  if (number)
+    reporter_.report(item.site, Code::BadValue, item.syntax->range,
+                     "'{}' must be a whole number from 0 to {}", item.what, most);
+  return std::nullopt;
+}
+
+std::optional<llvm::StringRef> ValueReader::text(const Evaluated& item) {
+  if (item.value.isString())
+    return item.value.asString();
+  refuse(item, "a string");
+  return std::nullopt;
+}
+
+std::optional<bool> ValueReader::boolean(const Evaluated& item) {
+  if (item.value.isBoolean())
+    return item.value.asBoolean();
+  refuse(item, "true or false");
+  return std::nullopt;
+}
+
+void ValueReader::addSettings(const Evaluated& item, Engine engine, Settings& settings) {
+  if (!item.value.isAd())
+    return refuse(item, "a record such as [name = value]");
+  ExprPool& exprs = expander_.compilation().environment.exprs;
+  const Ad& record = item.value.asAd();
+  for (const auto [name, value] : llvm::zip(record.names(), record.values())) {
+    if (value.isError() || (value.isUndefined() && value.origin() && value.origin()->op != Op::Literal))
+      return refuse({item.site, item.syntax, value, name.text()}, "a value");
+    // A quantity keeps its dimension, since only the back end knows the unit that the engine wants.
+    const Expr* expr = value.isQuantity() ? exprs.literal(value) : expander_.evaluator().lift(value);
+    settings.push_back({engine, name, expr, item.syntax->range});
+  }
+}
+
+ZoneId ValueReader::zone(Site site, const ExprSyntax& syntax, const Pool& pool) {
+  const bool isBare = syntax.expr->op == Op::Name && !expander_.isDeclared(site, syntax.expr->name);
+  const Value value = isBare ? Value::string(syntax.expr->name.text()) : expander_.evaluate(site, syntax);
+  auto zoneOf = [&](Value place) {
+    const bool isNode = place.isHandle() && place.asHandle<Entity>().is(StatementKind::Node);
+    return isNode ? pool.findZone(place.asHandle<Entity>().name) : ZoneId();
+  };
+  const llvm::ArrayRef<Value> nodes = value.isEagerList() ? value.asList() : llvm::ArrayRef(value);
+  if (!nodes.empty() && zoneOf(nodes.front()) && llvm::all_equal(llvm::map_range(nodes, zoneOf)))
+    return zoneOf(nodes.front());
+  if (!value.isString()) {
+    reporter_.refuse(site, syntax, value, "a place on the network", "a node or a zone");
+    return {};
+  }
+
+  const ZoneId named = pool.findZone(value.asString());
+  if (!named && !reporter_.diagnostics().hasReported(Code::UnknownName, syntax.range)) {
+    NearMiss nearMiss(value.asString());
+    llvm::for_each(pool.zones(), [&](llvm::StringRef name) { nearMiss.offer(name); });
+    llvm::for_each(pool.nodes(), [&](const Node& node) { nearMiss.offer(node.name); });
+    reporter_.report(site, Code::UnknownName, syntax.range, "there is no node or zone '{}'", value.asString())
+        .suggest(nearMiss);
+  }
+  return named;
+}
+
+Value ValueReader::forAd(const Evaluated& item, Party party, Symbol attribute) {
+  const Value value = item.value;
+  Evaluator& evaluator = expander_.evaluator();
+  const std::optional<Unit> unit = expander_.units().unitOf(party, attribute);
+  if (value.isError() && !(value.origin() && value.origin()->op == Op::Literal))
+    refuse(item, "a value");
+  if (value.isExceptional() || (unit && !hasDimension(item, unit->dimension, nameOfUnit(*unit))))
+    return value.isUndefined() ? Value::undefined() : Value::error();
+
+  if (value.isNumber())
+    return unit && value.isQuantity() ? Value::number(unit->fromBase(value.asReal()))
+                                      : value.withDimension({});
+  if (value.isString() || value.isBoolean())
+    return value;
+  ExprPool& exprs = evaluator.environment().exprs;
+  const Expr* code = evaluator.lift(value);
+  if (unit && unit->toBase(1) != 1)
+    code = exprs.make(Op::Divide, {code, exprs.literal(Value::real(unit->toBase(1)))});
+  return Value::code(code);
+}
+
+} // namespace rsl

@@ -1,0 +1,39 @@
+#include "frontend/names/arguments.h"
+
+namespace rsl {
+
+std::optional<Fault> bindArguments(const Expr& call, const Statement& callee,
+                                   llvm::SmallVectorImpl<const Expr*>& arguments) {
+  const llvm::ArrayRef<Parameter> parameters = callee.parameters;
+  auto fault = [&](const Expr& where, const std::string& message) {
+    std::vector<llvm::StringRef> names;
+    for (const Parameter& parameter : parameters)
+      names.push_back(parameter.name.symbol.text());
+    return Fault{Code::BadArguments, &where, message,
+                 fmt::format("it is declared as {}({})", callee.name.symbol, fmt::join(names, ", "))};
+  };
+
+  arguments.assign(parameters.size(), nullptr);
+  for (const auto [position, argument] : llvm::enumerate(call.operands)) {
+    size_t index = position;
+    if (argument->op == Op::Field) {
+      const Symbol name = argument->name;
+      index = llvm::find_if(parameters, [&](auto& each) { return each.name.symbol == name; }) -
+              parameters.begin();
+      if (index == parameters.size())
+        return fault(*argument, fmt::format("'{}' has no parameter '{}'", call.name, name));
+    } else if (index >= parameters.size()) {
+      return fault(call, fmt::format("'{}' takes {}, not {}", call.name,
+                                     counted(parameters.size(), "argument"), call.operands.size()));
+    }
+    if (arguments[index])
+      return fault(call, fmt::format("'{}' is given twice", parameters[index].name.symbol));
+    arguments[index] = argument;
+  }
+  for (const auto [parameter, argument] : llvm::zip(parameters, arguments))
+    if (!argument && !parameter.defaultValue)
+      return fault(call, fmt::format("'{}' needs a value for '{}'", call.name, parameter.name.symbol));
+  return std::nullopt;
+}
+
+} // namespace rsl

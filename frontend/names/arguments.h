@@ -1,0 +1,13 @@
+#pragma once
+
+#include "frontend/syntax/syntax.h"
+#include "ir/expr/host.h"
+
+namespace rsl {
+
+/// For each parameter of `callee`, the argument of `call` that gives it, or null for its default.
+/// Returns what is wrong, if they do not fit.
+std::optional<Fault> bindArguments(const Expr& call, const Statement& callee,
+                                   llvm::SmallVectorImpl<const Expr*>& arguments);
+
+} // namespace rsl

@@ -1,0 +1,70 @@
+#include "frontend/names/attribute_units.h"
+
+namespace rsl {
+namespace {
+
+constexpr std::pair<llvm::StringRef, Party> AttributeOwners[] = {
+    {"node", Party::Machine}, {"resource", Party::Machine}, {"task", Party::Job},
+    {"workflow", Party::Job}, {"request", Party::Job},      {"link", Party::Link}};
+
+/// A task's own attributes, as a node's policy reads them.
+std::optional<Unit> unitOfTaskAttribute(llvm::StringRef name) {
+  if (name == "memory" || name == "disk")
+    return parseUnit("B");
+  if (name == "work" || name == "timeout")
+    return parseUnit("s");
+  return name == "cpus" || name == "gpus" || name == "retries" ? std::optional(Unit()) : std::nullopt;
+}
+
+} // namespace
+
+Value lateParty(Party party, ExprPool& exprs) {
+  static const Symbol target("TARGET");
+  return Value::late(exprs.name(target), Dimension::unknown(), static_cast<uint32_t>(party));
+}
+
+AttributeUnits::AttributeUnits(const Block& root, Diagnostics& diagnostics) {
+  for (const Statement& statement : root.statements) {
+    if (statement.kind != StatementKind::Attribute)
+      continue;
+    const llvm::StringRef ownerName = statement.type.symbol.text();
+    const auto* owner = llvm::find_if(AttributeOwners, [&](auto& each) { return each.first == ownerName; });
+    if (owner == std::end(AttributeOwners)) {
+      diagnostics
+          .report(Code::UnknownName, statement.type.range, "attributes cannot be declared for '{}'",
+                  ownerName)
+          .help("they are declared for a node, resource, link, task, workflow or request");
+      continue;
+    }
+    if ((ownerName == "task" || ownerName == "workflow") && !isDeclaredForTasks(statement.name.symbol))
+      ofTasks_.push_back(statement.name.symbol);
+    if (!statement.unit)
+      continue;
+
+    const std::pair key(static_cast<unsigned>(owner->second), statement.name.symbol.folded());
+    const Statement& first = *withUnits_.try_emplace(key, &statement).first->second;
+    if (first.unit->dimension != statement.unit->dimension ||
+        first.unit->toBase(1) != statement.unit->toBase(1))
+      diagnostics
+          .report(Code::Duplicate, statement.name.range, "'{}' already has another unit",
+                  statement.name.symbol)
+          .note(first.range, "from here");
+  }
+}
+
+std::optional<Unit> AttributeUnits::unitOf(Party party, Symbol attribute) const {
+  // Text for a scheduler may speak of either side.
+  if (party == Party::Verbatim) {
+    const std::optional<Unit> ofMachine = unitOf(Party::Machine, attribute);
+    return ofMachine ? ofMachine : unitOf(Party::Job, attribute);
+  }
+  if (const Statement* declaration = withUnits_.lookup({static_cast<unsigned>(party), attribute.folded()}))
+    return declaration->unit;
+  return party == Party::Job ? unitOfTaskAttribute(attribute.folded().text()) : std::nullopt;
+}
+
+bool AttributeUnits::isDeclaredForTasks(Symbol attribute) const {
+  return llvm::any_of(ofTasks_, [&](Symbol declared) { return declared.sameIgnoringCase(attribute); });
+}
+
+} // namespace rsl

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "frontend/syntax/syntax.h"
+#include "ir/expr/host.h"
+
+namespace rsl {
+
+/// Whose attributes are meant. As the role of a late value, it says which party that stands for.
+enum class Party : uint8_t {
+  None,
+  Verbatim = Host::VerbatimRole,
+  /// A node or another resource.
+  Machine,
+  /// A task, a workflow or a request.
+  Job,
+  Link,
+};
+
+/// The other party of a match, as a late value.
+Value lateParty(Party party, ExprPool& exprs);
+
+/// The program's `attribute` declarations.
+class AttributeUnits {
+public:
+  /// Reports an unknown owner, and two units for one attribute.
+  AttributeUnits(const Block& root, Diagnostics& diagnostics);
+
+  std::optional<Unit> unitOf(Party party, Symbol attribute) const;
+  /// The attributes that are declared for tasks and workflows, in order.
+  llvm::ArrayRef<Symbol> ofTasks() const { return ofTasks_; }
+  bool isDeclaredForTasks(Symbol attribute) const;
+
+private:
+  llvm::DenseMap<std::pair<unsigned, Symbol>, const Statement*> withUnits_;
+  std::vector<Symbol> ofTasks_;
+};
+
+} // namespace rsl

@@ -1,0 +1,216 @@
+#include "frontend/names/checker.h"
+
+#include "frontend/names/expr_checker.h"
+#include "frontend/names/vocabulary.h"
+
+namespace rsl {
+namespace {
+
+using Leniency = ExprChecker::Leniency;
+
+class Checker {
+public:
+  Checker(const LoadedProgram& program, Scopes& scopes, const AttributeUnits& units, Compilation& compilation)
+      : program_(program), scopes_(scopes), units_(units), diagnostics_(compilation.diagnostics),
+        exprs_(program, scopes, units, compilation) {}
+
+  bool check() {
+    checkEntity(scopes_.makeProgram());
+    // What nothing uses is checked as far as it can be alone. Checking one may find more.
+    for (size_t next = 0; next < definitions_.size(); ++next) {
+      const Site definition = definitions_[next];
+      if (!used_.insert(definition.statement->body).second)
+        continue;
+      leniency_ =
+          definition.statement->kind == StatementKind::Template ? Leniency::Names : Leniency::BuiltInNames;
+      checkFrame(scopes_.makeStandIn(definition));
+    }
+    return isSound_ && scopes_.isSound();
+  }
+
+private:
+  void checkEntity(Entity& entity) {
+    for (Frame* part : entity.parts)
+      checkFrame(*part);
+  }
+
+  void checkFrame(Frame& frame) {
+    used_.insert(frame.index->block);
+    for (const Statement& statement : frame.statements()) {
+      const Site site{&frame, &statement};
+      if (!isInPlace(site))
+        continue;
+      checkClash(site);
+      checkExpressions(site);
+      checkInside(site);
+    }
+  }
+
+  static bool isStandIn(const Entity& entity) {
+    return entity.is(StatementKind::Template) || entity.is(StatementKind::Recipe);
+  }
+
+  bool isInPlace(Site site) {
+    const Statement& statement = *site.statement;
+    const Entity& owner = site.frame->owner->real();
+    const bool onlyAtTop =
+        Kinds{StatementKind::Param, StatementKind::Import, StatementKind::Attribute}.has(statement.kind);
+    if (onlyAtTop ? !site.frame->outer() : isStandIn(owner) || statementsAllowedIn(owner).has(statement.kind))
+      return true;
+
+    isSound_ = false;
+    const llvm::StringRef keyword = keywordOf(statement.kind);
+    const SourceRange range =
+        keyword.empty() ? statement.name.range : statement.range.slice(0, keyword.size());
+    if (onlyAtTop) {
+      diagnostics_.report(Code::Misplaced, range, "'{}' must stand at the top level, outside any block",
+                          keyword);
+      return false;
+    }
+    Diagnostic& diagnostic =
+        diagnostics_.report(Code::Misplaced, range, "{} cannot stand {} {}",
+                            keyword.empty() ? "an attribute" : fmt::format("'{}'", keyword),
+                            owner.site ? "in" : "at", describe(owner));
+    if (keyword.empty())
+      diagnostic.help(fmt::format("for a constant, write 'let {} = ...'", statement.name.symbol));
+    else if (statement.kind == StatementKind::Task && !owner.site)
+      diagnostic.help("put it inside 'workflow NAME { ... }'");
+    return false;
+  }
+
+  /// A constant and a declaration in one block cannot have one name.
+  void checkClash(Site site) {
+    const Statement& statement = *site.statement;
+    if (statement.kind != StatementKind::Let && statement.kind != StatementKind::Param)
+      return;
+    const BlockIndex::Members& declarations = site.frame->index->declarations;
+    if (const auto other = declarations.find(statement.name.symbol); other != declarations.end())
+      diagnostics_
+          .report(Code::Duplicate, statement.name.range, "'{}' is declared twice", statement.name.symbol)
+          .note(other->second.declaration->name.range, "the other is here");
+  }
+
+  void checkExpressions(Site site) {
+    const Statement& statement = *site.statement;
+    if (statement.kind == StatementKind::Import)
+      return;
+    statement.forEachExpr([&](const ExprSyntax& syntax) {
+      const bool mayNameZone = syntax.expr->op == Op::Name &&
+                               (statement.kind == StatementKind::Link ||
+                                (statement.kind == StatementKind::Replica && &syntax == &statement.value));
+      if (statement.kind == StatementKind::Use && &syntax == &statement.value)
+        for (const ExprSyntax& argument : syntax.operands)
+          exprs_.check(site, argument, leniency_);
+      else if (statement.kind == StatementKind::Assignment && engineNamed(statement.name.symbol))
+        exprs_.check(site, syntax, Leniency::NamesAndFunctions);
+      else
+        exprs_.check(site, syntax, mayNameZone ? Leniency::Names : leniency_);
+    });
+  }
+
+  void checkInside(Site site) {
+    const Statement& statement = *site.statement;
+    switch (statement.kind) {
+    case StatementKind::Assignment: return checkAttribute(site);
+    case StatementKind::Template:
+    case StatementKind::Recipe: return definitions_.push_back(site);
+    case StatementKind::Use: return checkUse(site);
+    case StatementKind::For:
+    case StatementKind::If:
+      for (const Block* block : {statement.body, statement.otherwise})
+        if (block)
+          checkFrame(scopes_.makeFrame(*block, *site.frame));
+      return;
+    default: break;
+    }
+    if (statement.type && statement.kind != StatementKind::Attribute)
+      checkType(site);
+    if (statement.body && firstVisit(statement, *site.frame))
+      checkEntity(scopes_.makeEntity(site, ""));
+  }
+
+  /// A recipe or a declaration is checked once for each declaration that it ends up in.
+  bool firstVisit(const Statement& statement, const Frame& frame) {
+    return visited_.insert({&statement, frame.owner->real().site.statement}).second;
+  }
+
+  void checkUse(Site site) {
+    const Statement* recipe = scopes_.recipeOf(*site.statement);
+    if (!recipe)
+      return;
+    const size_t errors = diagnostics_.errorCount();
+    exprs_.checkArguments(site.statement->value, *recipe);
+    isSound_ &= diagnostics_.errorCount() == errors;
+    if (firstVisit(*recipe, *site.frame))
+      checkFrame(*scopes_.makeRecipeFrame(site, ""));
+  }
+
+  void checkType(Site site) {
+    const NameSyntax type = site.statement->type;
+    const bool isPort = Kinds{StatementKind::Requires, StatementKind::Implements}.has(site.statement->kind);
+    const StatementKind wanted = isPort ? StatementKind::Interface : StatementKind::Component;
+    NearMiss nearMiss(type.symbol.text());
+    for (const Frame* frame = site.frame; frame; frame = frame->outer()) {
+      for (const auto& [name, member] : frame->index->declarations) {
+        if (member.declaration->kind != wanted)
+          continue;
+        if (name == type.symbol)
+          return;
+        nearMiss.offer(name.text());
+      }
+    }
+    if (!program_.skippedWords.contains(type.symbol))
+      diagnostics_.report(Code::UnknownName, type.range, "unknown {} '{}'", keywordOf(wanted), type.symbol)
+          .suggest(nearMiss);
+  }
+
+  void checkAttribute(Site site) {
+    const NameSyntax name = site.statement->name;
+    const Entity& owner = site.frame->owner->real();
+    const llvm::ArrayRef<llvm::StringRef> fixed = fixedAttributes(owner);
+    const bool takesDeclared = !owner.is(StatementKind::File);
+    if (fixed.empty() || llvm::is_contained(fixed, name.symbol.folded().text()) ||
+        (takesDeclared && units_.isDeclaredForTasks(name.symbol)) ||
+        program_.skippedWords.contains(name.symbol))
+      return;
+
+    NearMiss nearMiss(name.symbol.text());
+    for (const llvm::StringRef candidate : fixed)
+      nearMiss.offer(candidate);
+    for (const Symbol candidate : units_.ofTasks())
+      nearMiss.offer(candidate.text());
+    Diagnostic& diagnostic = diagnostics_
+                                 .report(Code::UnknownAttribute, name.range, "{} has no attribute '{}'",
+                                         describe(owner), name.symbol)
+                                 .suggest(nearMiss);
+    const std::optional<StatementKind> keyword = statementStartingWith(name.symbol.text());
+    if (keyword && statementsAllowedIn(owner).has(*keyword))
+      diagnostic.help(fmt::format("'{}' is a statement; leave out the '='", name.symbol));
+    else if (nearMiss.best().empty() && takesDeclared)
+      diagnostic.help(
+          fmt::format("for a constant write 'let {0} = ...'; to add the attribute to the job's ad, "
+                      "declare 'attribute task.{0};'",
+                      name.symbol));
+  }
+
+  const LoadedProgram& program_;
+  Scopes& scopes_;
+  const AttributeUnits& units_;
+  Diagnostics& diagnostics_;
+  ExprChecker exprs_;
+
+  Leniency leniency_ = Leniency::Strict;
+  std::vector<Site> definitions_;
+  llvm::DenseSet<const Block*> used_;
+  llvm::DenseSet<std::pair<const Statement*, const Statement*>> visited_;
+  bool isSound_ = true;
+};
+
+} // namespace
+
+bool checkProgram(const LoadedProgram& program, Scopes& scopes, const AttributeUnits& units,
+                  Compilation& compilation) {
+  return Checker(program, scopes, units, compilation).check();
+}
+
+} // namespace rsl

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "frontend/names/attribute_units.h"
+#include "frontend/names/scopes.h"
+
+namespace rsl {
+
+/// Checks the names, the calls and the dimensions in one expression at a time.
+///
+/// For dimensions it runs the evaluator with every name taken as late, so there is one set of rules.
+class ExprChecker final : private Host {
+public:
+  ExprChecker(const LoadedProgram& program, const Scopes& scopes, const AttributeUnits& units,
+              Compilation& compilation);
+
+  /// How much may be left for others to define.
+  enum class Leniency : uint8_t {
+    Strict,
+    /// In a recipe that nothing uses: the names that any declaration has.
+    BuiltInNames,
+    /// In a template that nothing inherits, or for the name of a zone.
+    Names,
+    /// In settings for an engine.
+    NamesAndFunctions,
+  };
+
+  void check(Site site, const ExprSyntax& syntax, Leniency leniency);
+  /// Checks a call of a function or a recipe against its declaration.
+  void checkArguments(const ExprSyntax& call, const Statement& callee);
+
+private:
+  /// Returns whether the expression has only names, literals and operators.
+  bool visit(const ExprSyntax& syntax);
+  bool visitOperands(const ExprSyntax& syntax);
+  void visitRecord(const ExprSyntax& record);
+  void checkName(const ExprSyntax& name);
+  void checkCall(const ExprSyntax& call);
+  void checkDimensions(const ExprSyntax& syntax);
+  bool isBound(Symbol name) const;
+
+  Value lookup(const Expr& name, const Scope& block) override;
+  std::optional<Unit> unitOf(uint32_t role, Symbol attribute) override;
+  void report(const Fault& fault) override;
+
+  const LoadedProgram& program_;
+  const Scopes& scopes_;
+  const AttributeUnits& units_;
+  Diagnostics& diagnostics_;
+  Arena scratch_;
+  Evaluator evaluator_;
+
+  Site site_;
+  Leniency leniency_ = Leniency::Strict;
+  const ExprSyntax* evaluated_ = nullptr;
+  llvm::SmallVector<Symbol> variables_;
+  /// The records around the expression, each with the field that it is in.
+  llvm::SmallVector<std::pair<const Expr*, Symbol>> records_;
+};
+
+} // namespace rsl

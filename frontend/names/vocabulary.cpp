@@ -1,0 +1,141 @@
+#include "frontend/names/vocabulary.h"
+
+#include "ir/support/text.h"
+
+namespace rsl {
+namespace {
+
+using Names = llvm::ArrayRef<llvm::StringRef>;
+
+bool containsIgnoringCase(Names names, Symbol name) {
+  return llvm::any_of(names, [&](llvm::StringRef each) { return each.equals_insensitive(name.text()); });
+}
+
+} // namespace
+
+bool declaresMember(const Statement& statement) {
+  using enum StatementKind;
+  constexpr Kinds Declarations{Use,  Import, Node,     Resource, Workflow,   Task,      Request,  Deployment,
+                               Pick, Place,  Property, Requires, Implements, Interface, Component};
+  return statement.name && (Declarations | PortKinds).has(statement.kind);
+}
+
+bool canShareName(const Statement& a, const Statement& b) {
+  return a.kind == b.kind && a.indexes.empty() == b.indexes.empty();
+}
+
+Kinds statementsAllowedIn(const Entity& entity) {
+  using enum StatementKind;
+  constexpr Kinds Anywhere{Let, Function, Recipe, Template, For, If, Use};
+  constexpr Kinds InBody = Anywhere | Kinds{Assignment};
+  constexpr Kinds Selection{Pick, Place, Connect, Condition};
+  if (!entity.site)
+    return Anywhere | Kinds{Param, Import,   Attribute, Node,       Resource,  Link,
+                            File,  Workflow, Request,   Deployment, Interface, Component};
+  switch (entity.site.statement->kind) {
+  case Node: return InBody | Kinds{Busy};
+  case Resource: return InBody | Selection;
+  case File: return InBody | Kinds{Replica};
+  case Workflow: return InBody | Kinds{Task, File};
+  case Task: return InBody | PortKinds | Kinds{After, Condition};
+  case Request: return InBody | Selection | Kinds{Minimize, Maximize};
+  case Deployment: return InBody | Kinds{Given, Goal};
+  case Interface: return InBody | Kinds{Property, Cross};
+  case Component: return InBody | Kinds{Requires, Implements, Condition, Effect, Cost};
+  case Cross: return Anywhere | Kinds{Condition, Effect, Cost};
+  default: return InBody;
+  }
+}
+
+std::string describe(const Entity& entity) {
+  if (!entity.site)
+    return entity.imported ? "a node" : "the top level";
+  const llvm::StringRef keyword = keywordOf(entity.site.statement->kind);
+  return fmt::format("{} {}", keyword.starts_with('i') ? "an" : "a", keyword);
+}
+
+Names fixedAttributes(const Entity& entity) {
+  static constexpr llvm::StringRef OfTask[] = {"run",     "work",          "runtime",  "cpus",  "memory",
+                                               "disk",    "gpus",          "timeout",  "image", "env",
+                                               "retries", "allow_failure", "htcondor", "slurm", "kubernetes"};
+  static constexpr llvm::StringRef OfWorkflow[] = {"deadline", "budget", "home",
+                                                   "htcondor", "slurm",  "kubernetes"};
+  static constexpr llvm::StringRef OfFile[] = {"size"};
+  if (entity.is(StatementKind::Task))
+    return OfTask;
+  if (entity.is(StatementKind::Workflow))
+    return OfWorkflow;
+  return entity.is(StatementKind::File) ? Names(OfFile) : Names();
+}
+
+Names builtInNames(const Entity& entity) {
+  using enum StatementKind;
+  static constexpr llvm::StringRef OfProgram[] = {"nodes", "resources", "CurrentTime"};
+  static constexpr llvm::StringRef OfTask[] = {"node",    "other",   "TARGET",       "MY",      "self",
+                                               "attempt", "Name",    "inputs",       "outputs", "cpus",
+                                               "gpus",    "retries", "allow_failure"};
+  static constexpr llvm::StringRef OfNode[] = {"other", "TARGET",    "MY",   "self",       "Name", "zone",
+                                               "count", "Cpus",      "Gpus", "Memory",     "Disk", "speed",
+                                               "price", "gpu_price", "wait", "max_runtime"};
+  static constexpr llvm::StringRef OfLink[] = {"MY", "self", "bandwidth", "latency", "price"};
+  static constexpr llvm::StringRef OfParty[] = {"other", "TARGET", "MY", "self", "Name"};
+  static constexpr llvm::StringRef OfComponent[] = {"node", "MY", "self", "Name"};
+  static constexpr llvm::StringRef OfCross[] = {"link"};
+  static constexpr llvm::StringRef OfOthers[] = {"MY", "self"};
+  if (!entity.site)
+    return entity.imported ? Names(OfNode) : Names(OfProgram);
+  switch (entity.site.statement->kind) {
+  case Task: return OfTask;
+  case Node: return OfNode;
+  case Link: return OfLink;
+  case Resource:
+  case Request: return OfParty;
+  case Component:
+  case Place:
+  case Given:
+  case Goal: return OfComponent;
+  case Cross: return OfCross;
+  default: return OfOthers;
+  }
+}
+
+bool isBuiltInName(const Entity& entity, Symbol name) {
+  return containsIgnoringCase(builtInNames(entity), name);
+}
+
+bool isBuiltInMember(const Entity& entity, Symbol name) {
+  static constexpr llvm::StringRef Parties[] = {"node", "link", "other", "TARGET", "MY", "self", "attempt"};
+  return isBuiltInName(entity, name) && !containsIgnoringCase(Parties, name);
+}
+
+Party partyNamed(const Entity& entity, Symbol name) {
+  const llvm::StringRef key = name.folded().text();
+  if (key == "node" || key == "link")
+    return key == "node" ? Party::Machine : Party::Link;
+  if (key != "other" && key != "target")
+    return Party::None;
+  return entity.is(StatementKind::Node) || entity.is(StatementKind::Resource) ? Party::Job : Party::Machine;
+}
+
+std::optional<Engine> engineNamed(Symbol name) {
+  const llvm::StringRef key = name.folded().text();
+  if (key == "htcondor")
+    return Engine::HTCondor;
+  if (key == "slurm")
+    return Engine::Slurm;
+  return key == "kubernetes" ? std::optional(Engine::Kubernetes) : std::nullopt;
+}
+
+llvm::ArrayRef<HostFunction> hostFunctions() {
+  static constexpr HostFunction Functions[] = {{"glob", 1},    {"lines", 1},     {"csv", 1},  {"filesize", 1},
+                                               {"latency", 2}, {"bandwidth", 2}, {"hops", 2}, {"links", 1}};
+  return Functions;
+}
+
+const HostFunction* findHostFunction(Symbol name) {
+  const auto* found =
+      llvm::find_if(hostFunctions(), [&](auto& each) { return each.name == name.folded().text(); });
+  return found == hostFunctions().end() ? nullptr : found;
+}
+
+} // namespace rsl

@@ -1,0 +1,47 @@
+// The language's fixed tables: which statements go where, and the names that need no declaration.
+#pragma once
+
+#include "frontend/names/attribute_units.h"
+#include "frontend/names/frame.h"
+#include "ir/model/settings.h"
+
+namespace rsl {
+
+/// A task's files.
+constexpr Kinds PortKinds{StatementKind::Input, StatementKind::Output, StatementKind::Tool};
+
+/// Whether the statement gives its entity a member that can be named.
+bool declaresMember(const Statement& statement);
+/// Whether two declarations may have one name, as the members of a family or the arms of an `if` do.
+bool canShareName(const Statement& a, const Statement& b);
+
+/// The statements that an entity's blocks may hold.
+Kinds statementsAllowedIn(const Entity& entity);
+/// "a task", "the top level".
+std::string describe(const Entity& entity);
+
+/// The attributes of a task, a workflow or a file, which take no others unless they are declared.
+/// Empty for an entity that takes any.
+llvm::ArrayRef<llvm::StringRef> fixedAttributes(const Entity& entity);
+
+/// The bare names that an entity's blocks may use without declaring them.
+llvm::ArrayRef<llvm::StringRef> builtInNames(const Entity& entity);
+bool isBuiltInName(const Entity& entity, Symbol name);
+/// Whether `entity.name` is one of them too. The other party's names, such as `node`, are not.
+bool isBuiltInMember(const Entity& entity, Symbol name);
+
+/// The party that a built-in name of `entity`, such as `node` or `other`, stands for.
+Party partyNamed(const Entity& entity, Symbol name);
+
+/// The engine that an attribute of this name passes settings to.
+std::optional<Engine> engineNamed(Symbol name);
+
+/// The functions that need files or the pool, with the number of their arguments.
+struct HostFunction {
+  llvm::StringRef name;
+  size_t arity;
+};
+llvm::ArrayRef<HostFunction> hostFunctions();
+const HostFunction* findHostFunction(Symbol name);
+
+} // namespace rsl

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ir/model/compilation.h"
+
+namespace rsl {
+
+/// A sample sheet as a record of strings for each row, or nothing after a diagnostic.
+///
+/// It takes what spreadsheets and people make: commas, semicolons, tabs or bars between cells; quoted cells;
+/// spaces around cells; empty rows; comments; and titles above the header.
+std::optional<std::vector<Value>> readCsv(SourceId source, Compilation& compilation);
+
+} // namespace rsl

@@ -1,0 +1,40 @@
+// What every kind of plan has, and how that is stored.
+#pragma once
+
+#include "ir/support/json_reader.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rsl {
+
+/// The version of the plan format that is written. Every earlier one must stay readable.
+constexpr uint32_t PlanVersion = 1;
+
+/// What the command line changed in the program. A plan keeps it, so that it can be verified without it.
+struct Overrides {
+  std::vector<std::pair<std::string, std::string>> params;
+  std::optional<double> deadline;
+  std::optional<double> budget;
+};
+
+struct PlanHeader {
+  std::string kind;
+  std::string name;
+  std::string strategy;
+  std::string inputsHash;
+  Overrides overrides;
+  /// True only if it is proved.
+  bool optimal = false;
+  /// A value of the objective that no plan can beat.
+  std::optional<double> bound;
+};
+
+/// Opens the plan's object, and writes the header's members, each followed by a comma.
+void writePlanHeader(llvm::raw_ostream& out, const PlanHeader& header);
+
+/// Ends the read if `root` is not a plan of a version that this program knows.
+PlanHeader readPlanHeader(const JsonValue& root);
+
+} // namespace rsl

@@ -1,0 +1,67 @@
+#include "ir/plan/workflow_plan.h"
+
+#include "ir/support/json.h"
+
+namespace rsl {
+
+void writeWorkflowPlan(llvm::raw_ostream& out, const WorkflowPlan& plan, const Workflow& workflow,
+                       const Pool& pool, llvm::StringRef currency) {
+  writePlanHeader(out, plan.header);
+  print(out, "  \"objective\": \"{}\",\n  \"deadline\": {},\n  \"budget\": {},\n",
+        objectiveOf(workflow) == Objective::Cost ? "cost" : "makespan", jsonReal(workflow.deadline),
+        jsonReal(workflow.budget));
+  print(out,
+        "  \"makespan\": {},\n  \"cost\": {},\n  \"currency\": {},\n  \"assumed_runtimes\": {},\n  "
+        "\"tasks\": [",
+        jsonReal(plan.makespan), jsonReal(plan.cost), currency.empty() ? "null" : jsonString(currency),
+        workflow.assumedCount);
+  for (const TaskId task : plan.tasks.ids()) {
+    const Placement& placed = plan.tasks[task];
+    print(out, R"({}    {{"name": {}, "node": {}, "machine": {}, "start": {}, "finish": {})",
+          task.index() == 0 ? "\n" : ",\n", jsonString(workflow.tasks[task].name),
+          jsonString(pool.nodes()[placed.node].name), placed.machine, jsonReal(placed.start),
+          jsonReal(placed.finish));
+    if (placed.job)
+      print(out, R"(, "job": {})", placed.job.index());
+    out << '}';
+  }
+  out << (plan.tasks.empty() ? "]\n}\n" : "\n  ]\n}\n");
+}
+
+WorkflowPlan readWorkflowPlan(const JsonValue& root, const Workflow& workflow, const Pool& pool,
+                              Diagnostics& diagnostics) {
+  WorkflowPlan plan;
+  plan.header = readPlanHeader(root);
+  plan.makespan = root.required("makespan").number();
+  plan.cost = root.required("cost").number();
+  plan.tasks.resize(workflow.tasks.size());
+  plan.origins = {root["makespan"].range(), root["cost"].range(), root.required("tasks").range(),
+                  IdVector<TaskId, SourceRange>(workflow.tasks.size())};
+
+  llvm::DenseMap<llvm::StringRef, TaskId> ids(workflow.tasks.size());
+  for (const TaskId task : workflow.tasks.ids())
+    ids[workflow.tasks[task].name] = task;
+  for (const JsonValue& entry : root["tasks"].elements()) {
+    const JsonValue name = entry.required("name");
+    const JsonValue nodeName = entry.required("node");
+    const TaskId task = ids.lookup(name.string());
+    const NodeId node = pool.findNode(nodeName.string());
+    if (!task) {
+      diagnostics.report(Code::InvalidPlan, name.range(), "the workflow has no task '{}'", name.string());
+    } else if (!node) {
+      diagnostics.report(Code::InvalidPlan, nodeName.range(), "the program has no node '{}'",
+                         nodeName.string());
+    } else if (plan.tasks[task].node) {
+      diagnostics.report(Code::InvalidPlan, name.range(), "'{}' is in the plan twice", name.string())
+          .note(plan.origins.tasks[task], "the first is here");
+    } else {
+      plan.tasks[task] = {node, entry.required("machine").index(), entry.required("start").number(),
+                          entry.required("finish").number(),
+                          entry["job"] ? JobId(entry["job"].index()) : JobId()};
+      plan.origins.tasks[task] = name.range();
+    }
+  }
+  return plan;
+}
+
+} // namespace rsl

@@ -1,0 +1,25 @@
+// Replays workflow plans by the cost model. It reads the IR as the front end left it, and shares no table
+// with the passes or the planner.
+#pragma once
+
+#include "ir/model/compilation.h"
+#include "ir/model/network.h"
+#include "ir/plan/workflow_plan.h"
+
+namespace rsl {
+
+struct Replay {
+  double makespan = 0;
+  double cost = 0;
+};
+
+/// Reports each rule that the placements break, and gives the figures that they really have.
+/// Gives nothing if it reported anything.
+std::optional<Replay> replayWorkflow(const WorkflowPlan& plan, const Workflow& workflow,
+                                     const Network& network, Compilation& compilation);
+
+/// Checks what the plan says of itself against its replay, and the replay against the workflow's limits.
+bool checkFigures(const WorkflowPlan& plan, const Replay& replay, const Workflow& workflow,
+                  Diagnostics& diagnostics);
+
+} // namespace rsl

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace rsl {
+
+struct LibraryFile {
+  llvm::StringRef name;
+  llvm::StringRef text;
+};
+
+/// The `.rsl` files of this folder, which are built into the program.
+llvm::ArrayRef<LibraryFile> libraryFiles();
+
+} // namespace rsl
