@@ -1,0 +1,1 @@
+rsl_library(rsl_passes FOLDERS . PUBLIC rsl_model)

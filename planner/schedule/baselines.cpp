@@ -1,0 +1,35 @@
+// `fastest` and `cheapest`: each task goes to the node that is best for it alone, however long the queue
+// there.
+#include "planner/schedule/ranks.h"
+#include "planner/schedule/strategy.h"
+
+namespace rsl {
+namespace {
+
+/// Of the nodes with the least `measure` that the task's data can reach, takes the one that finishes first.
+template <double (SchedulingProblem::*Measure)(TaskId, SiteId) const>
+std::optional<Schedule> scheduleByLeast(const SchedulingProblem& problem, const SearchOptions& /*options*/) {
+  ListScheduler scheduler(problem);
+  llvm::SmallVector<SiteId> least;
+  return scheduler.run(orderByUpwardRank(problem), [&](TaskId task) {
+    auto measureAt = [&](SiteId site) { return (problem.*Measure)(task, site); };
+    const double lowest = measureAt(std::ranges::min(problem.options(task), {}, measureAt));
+    least.clear();
+    llvm::copy_if(problem.options(task), std::back_inserter(least),
+                  [&](SiteId site) { return measureAt(site) <= lowest * (1 + 1e-12); });
+    const std::optional<Offer> offer = scheduler.bestOffer(task, least, byFinish);
+    return offer ? offer : scheduler.bestOffer(task, problem.options(task), [&](const Offer& other) {
+      return measureAt(other.booking.site);
+    });
+  });
+}
+
+} // namespace
+
+const SchedulingStrategy Fastest{"fastest", "Every task on the node where it runs fastest",
+                                 scheduleByLeast<&SchedulingProblem::runtime>, suitsAll};
+
+const SchedulingStrategy Cheapest{"cheapest", "Every task on the node where it costs least",
+                                  scheduleByLeast<&SchedulingProblem::ownCost>, suitsAll};
+
+} // namespace rsl

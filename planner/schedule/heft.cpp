@@ -1,0 +1,20 @@
+// Heterogeneous Earliest Finish Time (Topcuoglu, Hariri and Wu, 2002).
+#include "planner/schedule/ranks.h"
+#include "planner/schedule/strategy.h"
+
+namespace rsl {
+namespace {
+
+std::optional<Schedule> scheduleByHeft(const SchedulingProblem& problem, const SearchOptions& /*options*/) {
+  ListScheduler scheduler(problem);
+  return scheduler.run(orderByUpwardRank(problem), [&](TaskId task) {
+    return scheduler.bestOffer(task, problem.options(task), byFinish);
+  });
+}
+
+} // namespace
+
+const SchedulingStrategy Heft{"heft", "Tasks by upward rank, each where it finishes first", scheduleByHeft,
+                              suitsAll};
+
+} // namespace rsl

@@ -1,0 +1,236 @@
+// Partial Critical Paths (Abrishami, Naghibzadeh and Epema, 2010): least cost under a deadline.
+//
+// From the end backwards, it takes the critical path of the tasks that have no node yet, and gives that path
+// the cheapest nodes that keep the deadline. That leaves each task a latest finish, for which it then books
+// the cheapest free slot. If full machines make the result late, it is repaired by planning again for an
+// earlier deadline.
+#include "planner/schedule/ranks.h"
+#include "planner/schedule/strategy.h"
+#include "planner/schedule/time_windows.h"
+
+namespace rsl {
+namespace {
+
+/// Searches all the ways to place one path. Where the paper backtracks, this keeps the partial placements
+/// that no other beats in both time and cost, which finds the same one without the exponential time.
+class PathPlacer {
+public:
+  PathPlacer(const SchedulingProblem& problem, const TimeWindows& windows, double deadline)
+      : problem_(problem), windows_(windows), deadline_(deadline) {}
+
+  /// Empty if no placement keeps the deadline.
+  std::vector<SiteId> cheapest(llvm::ArrayRef<TaskId> path) {
+    labels_ = {Label()};
+    size_t layer = 0;
+    mostPerSite_ = std::clamp<size_t>(200'000 / (path.size() * problem_.sites().size()), 2, 200);
+    for (size_t step = 0; step < path.size(); ++step) {
+      const size_t end = labels_.size();
+      static constexpr SiteId Nowhere;
+      for (const SiteId site :
+           problem_.graph().isBarrier(path[step]) ? llvm::ArrayRef(Nowhere) : problem_.options(path[step]))
+        extend(path, step, site, layer, end);
+      layer = end;
+    }
+    if (layer == labels_.size())
+      return {};
+    std::vector<SiteId> sites(path.size());
+    const llvm::ArrayRef<Label> complete = llvm::ArrayRef(labels_).drop_front(layer);
+    const Label* label = std::ranges::min_element(
+        complete, {}, [](const Label& each) { return std::pair(each.cost, each.finish); });
+    for (SiteId& site : llvm::reverse(sites)) {
+      site = label->site;
+      label = &labels_[label->previous];
+    }
+    return sites;
+  }
+  size_t work() const { return work_; }
+
+private:
+  struct Label {
+    double finish = 0;
+    double cost = 0;
+    SiteId site;
+    uint32_t previous = 0;
+  };
+
+  void extend(llvm::ArrayRef<TaskId> path, size_t step, SiteId site, size_t layer, size_t end) {
+    const TaskId task = path[step];
+    const TaskId before = step > 0 ? path[step - 1] : TaskId();
+    const Transfer in = windows_.arrival(task, site, before);
+    const Transfer out = windows_.departure(task, site, step + 1 < path.size() ? path[step + 1] : TaskId());
+    const llvm::ArrayRef<Edge> parents = problem_.graph().parents(task);
+    const double bytes = before ? std::ranges::lower_bound(parents, before, {}, &Edge::other)->bytes : 0;
+    const double duration = windows_.duration(task, site);
+    const double cost = (site ? problem_.ownCost(task, site) : 0) + in.cost + out.cost;
+
+    candidates_.clear();
+    for (size_t index = layer; index < end; ++index) {
+      const Label& label = labels_[index];
+      const Transfer link = problem_.transfer(label.site, site, bytes);
+      const double finish = std::max(in.time, label.finish + link.time) + duration;
+      if (finish + out.time <= deadline_ && finish + out.time < Unlimited)
+        candidates_.push_back({finish, label.cost + link.cost + cost, site, static_cast<uint32_t>(index)});
+    }
+    work_ += (end - layer) + parents.size() + problem_.graph().children(task).size();
+    keepUnbeaten();
+  }
+
+  void keepUnbeaten() {
+    std::ranges::stable_sort(candidates_, {},
+                             [](const Label& label) { return std::pair(label.finish, label.cost); });
+    double cheapest = Unlimited;
+    std::erase_if(candidates_, [&](const Label& label) {
+      return label.cost >= std::exchange(cheapest, std::min(cheapest, label.cost));
+    });
+    // Of too many, an even spread is kept, with the quickest and the cheapest.
+    const size_t kept = std::min(candidates_.size(), mostPerSite_);
+    for (size_t i = 0; i < kept; ++i)
+      labels_.push_back(candidates_[kept == 1 ? 0 : i * (candidates_.size() - 1) / (kept - 1)]);
+  }
+
+  const SchedulingProblem& problem_;
+  const TimeWindows& windows_;
+  double deadline_;
+  size_t mostPerSite_ = 0;
+  std::vector<Label> labels_;
+  std::vector<Label> candidates_;
+  size_t work_ = 0;
+};
+
+/// Gives nodes to one partial critical path after another. Until its turn, a task is on its starting node.
+class PathAssigner {
+public:
+  PathAssigner(const SchedulingProblem& problem, TimeWindows& windows, double deadline)
+      : graph_(problem.graph()), windows_(windows), deadline_(deadline), placer_(problem, windows, deadline),
+        isAssigned_(graph_.vertexCount()) {}
+
+  void assignAll(const SearchOptions& options) {
+    // The tasks that nothing waits for are the parents of the workflow's end.
+    std::vector<TaskId> last;
+    llvm::copy_if(graph_.order(), std::back_inserter(last),
+                  [&](TaskId vertex) { return graph_.children(vertex).empty(); });
+    std::ranges::stable_sort(last, std::greater(), [&](TaskId task) { return windows_.head(task); });
+    for (const TaskId task : last) {
+      assignPathTo(task);
+      while (!open_.empty()) {
+        if (work_ + placer_.work() > MostWork || options.mustStop())
+          return;
+        if (const TaskId parent = criticalParent(open_.back()))
+          assignPathTo(parent);
+        else
+          open_.pop_back();
+      }
+    }
+  }
+
+private:
+  /// Enough for some 10,000 tasks. In a larger workflow, the rest keep their starting nodes.
+  static constexpr size_t MostWork = 300'000'000;
+
+  TaskId criticalParent(TaskId vertex) {
+    TaskId latest;
+    work_ += graph_.parents(vertex).size();
+    for (const Edge& parent : graph_.parents(vertex))
+      if (!isAssigned_[parent.other] && (!latest || windows_.head(parent.other) > windows_.head(latest)))
+        latest = parent.other;
+    return latest;
+  }
+
+  void assignPathTo(TaskId last) {
+    std::vector<TaskId> path;
+    for (TaskId vertex = last; vertex; vertex = criticalParent(vertex)) {
+      isAssigned_[vertex] = 1;
+      open_.push_back(vertex);
+      path.push_back(vertex);
+    }
+    std::ranges::reverse(path);
+
+    const std::vector<SiteId> sites = placer_.cheapest(path);
+    if (sites.empty())
+      return;
+    const auto before =
+        llvm::to_vector(llvm::map_range(path, [&](TaskId task) { return windows_.site(task); }));
+    work_ += windows_.move(path, sites);
+    // A detour that leaves the path and joins it again can be late, though the path is not.
+    if (llvm::any_of(path, [&](TaskId task) {
+          return clearlyLess(deadline_, windows_.head(task) + windows_.tail(task));
+        }))
+      work_ += windows_.move(path, before);
+  }
+
+  const TaskGraph& graph_;
+  TimeWindows& windows_;
+  double deadline_;
+  PathPlacer placer_;
+  IdVector<TaskId, uint8_t> isAssigned_;
+  /// Assigned tasks that may still have parents without a node. The start of the newest path is on top.
+  std::vector<TaskId> open_;
+  size_t work_ = 0;
+};
+
+std::optional<Schedule> bookSlots(const SchedulingProblem& problem, const TimeWindows& windows,
+                                  double deadline) {
+  IdVector<TaskId, double> urgency(problem.graph().vertexCount());
+  for (const TaskId vertex : urgency.ids())
+    urgency[vertex] = windows.duration(vertex, windows.site(vertex)) + windows.tail(vertex);
+  ListScheduler scheduler(problem);
+  return scheduler.run(orderByPriority(problem.graph(), urgency), [&](TaskId task) {
+    return scheduler.bestOffer(task, problem.options(task), [&](const Offer& offer) {
+      const Transfer onward = windows.departure(task, offer.booking.site);
+      const double end = offer.booking.finish + onward.time;
+      return std::tuple(end < Unlimited && atMost(end, deadline) ? 0 : end, offer.cost + onward.cost, end);
+    });
+  });
+}
+
+/// The assignment with the shortest critical path of two: HEFT's, and every task on its fastest node.
+TimeWindows startingPoint(const SchedulingProblem& problem, const SearchOptions& options) {
+  std::optional<TimeWindows> best;
+  for (const SchedulingStrategy* strategy : {&Fastest, &Heft}) {
+    const std::optional<Schedule> schedule = strategy->run(problem, options);
+    IdVector<TaskId, SiteId> sites;
+    for (const TaskId task : problem.workflow().tasks.ids())
+      sites.add(schedule ? schedule->bookings[task].site : problem.options(task).front());
+    if (const TimeWindows windows(problem, std::move(sites)); !best || windows.length() < best->length())
+      best.emplace(windows);
+  }
+  return *best;
+}
+
+std::optional<Schedule> scheduleByPcp(const SchedulingProblem& problem, const SearchOptions& options) {
+  const Workflow& workflow = problem.workflow();
+  const TimeWindows start = startingPoint(problem, options);
+  auto planFor = [&](double deadline) {
+    TimeWindows windows = start;
+    PathAssigner(problem, windows, deadline).assignAll(options);
+    return bookSlots(problem, windows, deadline);
+  };
+  auto isOnTime = [&](const std::optional<Schedule>& schedule) {
+    return schedule && atMost(schedule->makespan, workflow.deadline);
+  };
+
+  std::optional<Schedule> best = planFor(workflow.deadline);
+  if (isOnTime(best) || workflow.deadline == Unlimited)
+    return best;
+  constexpr int Repairs = 8;
+  double onTime = 0;
+  double late = workflow.deadline;
+  for (int repair = 0; repair < Repairs && !options.mustStop(); ++repair) {
+    const double deadline = (onTime + late) / 2;
+    std::optional<Schedule> schedule = planFor(deadline);
+    (isOnTime(schedule) ? onTime : late) = deadline;
+    keepBetter(best, std::move(schedule), workflow);
+  }
+  return best;
+}
+
+bool pcpSuits(const SchedulingProblem& problem) {
+  return problem.workflow().deadline < Unlimited && problem.taskCount() * problem.sites().size() <= 25'000;
+}
+
+} // namespace
+
+const SchedulingStrategy PartialCriticalPaths{
+    "pcp", "Least cost under a deadline, one partial critical path at a time", scheduleByPcp, pcpSuits};
+
+} // namespace rsl

@@ -1,0 +1,76 @@
+#include "planner/schedule/scheduler.h"
+
+#include "planner/schedule/bounds.h"
+
+namespace rsl {
+namespace {
+
+/// Turns the machines of sites back into machines of nodes.
+WorkflowPlan planOf(const Schedule& schedule, const SchedulingProblem& problem) {
+  WorkflowPlan plan;
+  plan.makespan = schedule.makespan;
+  plan.cost = schedule.cost;
+  plan.tasks.reserve(problem.taskCount());
+  for (const TaskId task : problem.workflow().tasks.ids()) {
+    const Booking& booking = schedule.bookings[task];
+    const NodeClass& site = problem.sites()[booking.site];
+    const size_t member =
+        llvm::upper_bound(site.firstMachines, booking.machine) - site.firstMachines.begin() - 1;
+    plan.tasks.add(
+        {site.members[member], booking.machine - site.firstMachines[member], booking.start, booking.finish});
+  }
+  return plan;
+}
+
+SchedulingOutcome noPlan(Verdict verdict, std::string reason, std::string advice) {
+  return {verdict, {}, std::move(reason), std::move(advice)};
+}
+
+} // namespace
+
+SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const SchedulingStrategy& strategy,
+                                   const SearchOptions& options, llvm::StringRef currency) {
+  const Workflow& workflow = problem.workflow();
+  auto money = [&](double amount) { return formatMoney(amount, currency); };
+  if (const TaskId task = problem.strandedTask())
+    return noPlan(
+        Verdict::Infeasible,
+        fmt::format("wherever '{}' runs, there is no route for some of its data", workflow.tasks[task].name),
+        "add a link, or put the nodes into one zone");
+  const double leastTime = makespanBound(problem);
+  if (clearlyLess(workflow.deadline, leastTime))
+    return noPlan(Verdict::Infeasible,
+                  fmt::format("no plan meets the deadline of {}: the workflow takes at least {}",
+                              formatDuration(workflow.deadline), formatDuration(leastTime)),
+                  "allow more time, or add faster nodes");
+  const double leastCost = costBound(problem);
+  if (clearlyLess(workflow.budget, leastCost))
+    return noPlan(Verdict::Infeasible,
+                  fmt::format("no plan meets the budget of {}: the workflow costs at least {}",
+                              money(workflow.budget), money(leastCost)),
+                  "allow more money, or add cheaper nodes");
+
+  const std::optional<Schedule> schedule = strategy.run(problem, options);
+  const std::string advice =
+      &strategy == &AutoScheduling ? "loosen the limit, or raise --effort" : "try --strategy auto";
+  if (!schedule)
+    return noPlan(Verdict::GaveUp,
+                  fmt::format("'{}' found no placement with a route for all the data", strategy.name),
+                  advice);
+  if (!meetsLimits(*schedule, workflow))
+    return noPlan(Verdict::GaveUp,
+                  fmt::format("'{}' found no plan within the {}; its best takes {} and costs {}",
+                              strategy.name, schedule->makespan > workflow.deadline ? "deadline" : "budget",
+                              formatDuration(schedule->makespan), money(schedule->cost)),
+                  advice);
+
+  SchedulingOutcome outcome{Verdict::Feasible, planOf(*schedule, problem), "", ""};
+  const double value = outcome.plan.value(objectiveOf(workflow));
+  const double bound = objectiveOf(workflow) == Objective::Cost ? leastCost : leastTime;
+  if (value <= bound * (1 + 1e-9))
+    outcome.verdict = Verdict::Optimal;
+  outcome.plan.header.bound = std::min(bound, value);
+  return outcome;
+}
+
+} // namespace rsl

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "planner/schedule/list_scheduler.h"
+#include "planner/search.h"
+
+namespace rsl {
+
+/// A way to schedule a workflow. Each is defined in a file of its own, beside its method.
+/// None is complete or optimal by itself: proofs come from the bounds.
+struct SchedulingStrategy {
+  llvm::StringRef name;
+  llvm::StringRef summary;
+  /// The best schedule that it finds, which may break the deadline or the budget.
+  std::optional<Schedule> (*run)(const SchedulingProblem& problem, const SearchOptions& options);
+  /// Whether `auto` should try it: it serves the objective, and is quick enough at this size.
+  bool (*suits)(const SchedulingProblem& problem);
+};
+
+extern const SchedulingStrategy AutoScheduling;
+extern const SchedulingStrategy Heft;
+extern const SchedulingStrategy Fastest;
+extern const SchedulingStrategy Cheapest;
+extern const SchedulingStrategy PartialCriticalPaths;
+
+llvm::ArrayRef<const SchedulingStrategy*> schedulingStrategies();
+
+inline bool suitsAll(const SchedulingProblem& /*problem*/) { return true; }
+
+bool meetsLimits(const Schedule& schedule, const Workflow& workflow);
+
+/// Meeting the limits comes first, or failing that coming closer; then the objective; then the other measure.
+bool isBetter(const Schedule& a, const Schedule& b, const Workflow& workflow);
+
+/// Replaces `best` if `candidate` is better.
+void keepBetter(std::optional<Schedule>& best, std::optional<Schedule> candidate, const Workflow& workflow);
+
+} // namespace rsl
