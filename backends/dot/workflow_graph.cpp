@@ -1,0 +1,41 @@
+#include "backends/dot/dot_syntax.h"
+#include "backends/workflow_backend.h"
+
+namespace rsl {
+
+void emitDot(const PlannedWorkflow& planned, llvm::raw_ostream& out) {
+  static constexpr llvm::StringRef Fills[] = {"#cfe2f3", "#d9ead3", "#fff2cc", "#ead1dc",
+                                              "#d0e0e3", "#fce5cd", "#d9d2e9", "#eeeeee"};
+  constexpr llvm::StringRef Critical = R"(color="#cc0000", penwidth=2)";
+  const Workflow& workflow = planned.workflow;
+  // Each task of the critical path maps to the one before it; the first, to itself.
+  IdVector<TaskId, TaskId> onPathAfter(workflow.graph.vertexCount());
+  TaskId previous;
+  for (const TaskId task : plannedCriticalPath(planned.plan, workflow, planned.network)) {
+    onPathAfter[task] = previous ? previous : task;
+    previous = task;
+  }
+
+  print(out,
+        "// {}.\ndigraph \"{}\" {{\n  node [shape=box, style=\"rounded,filled\", fontname=\"sans-serif\"];\n",
+        GeneratedMark, dotText(workflow.name));
+  for (const TaskId vertex : onPathAfter.ids()) {
+    if (workflow.graph.isBarrier(vertex)) {
+      print(out, "  t{} [shape=point];\n", vertex.index());
+      continue;
+    }
+    const Placement& placed = planned.plan.tasks[vertex];
+    print(out, "  t{} [label=\"{}\\n{}, {} to {}\", fillcolor=\"{}\"{}{}];\n", vertex.index(),
+          dotText(workflow.tasks[vertex].name), dotText(planned.nodeOf(vertex).name),
+          formatDuration(placed.start), formatDuration(placed.finish),
+          Fills[placed.node.index() % std::size(Fills)], onPathAfter[vertex] ? ", " : "",
+          onPathAfter[vertex] ? Critical : "");
+  }
+  for (const TaskId vertex : onPathAfter.ids())
+    for (const TaskId parent : planned.parents[vertex])
+      print(out, "  t{} -> t{}{};\n", parent.index(), vertex.index(),
+            onPathAfter[vertex] == parent ? fmt::format(" [{}]", Critical) : "");
+  out << "}\n";
+}
+
+} // namespace rsl

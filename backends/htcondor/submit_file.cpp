@@ -1,0 +1,189 @@
+#include "backends/htcondor/submit_file.h"
+
+#include "backends/htcondor/submit_syntax.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
+
+namespace rsl {
+namespace {
+
+bool readsAttempt(const Expr& expr) {
+  return anyPart(expr, [](const Expr& part) { return part.op == Op::Name && part.name.text() == "attempt"; });
+}
+
+bool isCommandName(llvm::StringRef name) {
+  name.consume_front("+");
+  return !name.empty() && llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
+}
+
+class SubmitFileWriter {
+public:
+  SubmitFileWriter(const PlannedWorkflow& planned, TaskId task)
+      : tasks_(planned.workflow.classOf(task)), node_(planned.nodeOf(task)),
+        origin_(planned.workflow.tasks[task].origin), exprs_(planned.compilation.environment.exprs),
+        diagnostics_(planned.compilation.diagnostics),
+        settings_(mergeSettings(Engine::HTCondor,
+                                {planned.workflow.settings, node_.settings, tasks_.settings}, exprs_)) {}
+
+  std::string write(llvm::StringRef folder) {
+    text_ = fmt::format(R"(# {0}.
+executable = {1}/rslc-tasks-$(rsl_script:0).sh
+arguments = job $(rsl_task:0) $(rsl_retry:0)
+output = {1}/logs/$(rsl_script:0)/$(rsl_log:task).out
+error = {1}/logs/$(rsl_script:0)/$(rsl_log:task).err
+
+should_transfer_files = YES
+preserve_relative_paths = true
+transfer_input_files = $(rsl_inputs)
+rsl_nothing = ""
+transfer_output_files = $(rsl_outputs:$(rsl_nothing))
+
+# A failed task ends with its exit status and its messages, and is not held for the outputs that it lacks.
+when_to_transfer_output = ON_SUCCESS
+success_exit_code = 0
+max_retries = 0
+stream_error = true
+# Any other hold fails the node too, unless a person asked for it or the input is being spooled.
+periodic_remove = JobStatus == 5 && HoldReasonCode != 1 && HoldReasonCode != 15 && HoldReasonCode != 16
+
+)",
+                        GeneratedMark, submitValue(folder));
+    writeRequests();
+    if (!tasks_.image.empty())
+      line("container_image", tasks_.image.str(), origin_);
+    writeRequirements();
+    for (const CustomAttribute& attribute : tasks_.attributes)
+      if (attribute.name.folded().text() != "owner")
+        expressionLine(
+            fmt::format("MY.{}", attribute.name),
+            attribute.value.isCode() ? *attribute.value.asExpr() : *exprs_.literal(attribute.value), origin_);
+    llvm::for_each(settings_, [&](const Setting& setting) { writeSetting(setting); });
+    if (usesAttempt_)
+      text_ += "MY.Attempt = $(rsl_retry:0) + 1\n";
+    return text_ + "\nqueue\n";
+  }
+
+private:
+  void refuse(SourceRange origin, llvm::StringRef what, llvm::StringRef reason) {
+    diagnostics_.report(Code::CannotEmit, origin, "HTCondor cannot take '{}': {}", what, reason);
+  }
+
+  void line(llvm::StringRef command, const std::string& value, SourceRange origin,
+            llvm::StringRef before = "") {
+    if (!isCommandName(command))
+      refuse(origin, command, "that is not a name which a submit file allows");
+    else if (const llvm::StringRef reason = whyNotSubmitValue(value); !reason.empty())
+      refuse(origin, command, reason);
+    else
+      text_ += fmt::format("{} = {}{}\n", command, before, submitValue(value));
+  }
+
+  void expressionLine(llvm::StringRef command, const Expr& expr, SourceRange origin) {
+    usesAttempt_ |= readsAttempt(expr);
+    if (!isClassAdExpression(expr))
+      refuse(origin, command, "it uses a form or a function that only RSL has");
+    else if (const std::optional<std::string> text = submitExpression(expr))
+      line(command, *text, origin);
+    else
+      refuse(origin, command, "a string in it has a control character, or ends with a backslash");
+  }
+
+  void writeRequests() {
+    if (tasks_.demands.size() > 1)
+      text_ += "rsl_choice = $(rsl_retry:0)\n";
+    auto request = [&](llvm::StringRef command, double Demand::* field, double unit) {
+      llvm::SmallVector<std::string> amounts;
+      for (const Demand& demand : tasks_.demands)
+        amounts.push_back(shortestText(std::ceil(demand.*field / unit)));
+      if (!llvm::all_equal(amounts))
+        text_ += fmt::format("{} = $CHOICE(rsl_choice, {})\n", command, fmt::join(amounts, ", "));
+      else if (amounts.front() != "0")
+        text_ += fmt::format("{} = {}\n", command, amounts.front());
+    };
+    request("request_cpus", &Demand::cpus, 1);
+    request("request_memory", &Demand::memory, MiB);
+    request("request_disk", &Demand::disk, KiB);
+    request("request_gpus", &Demand::gpus, 1);
+  }
+
+  /// A clause about the cost model's view of the node would match no real machine. The plan has met it.
+  bool isSettledByPlan(const Expr& clause) const {
+    static const Symbol typeOfRealAd("MyType");
+    return !node_.isAnywhere && (!isClassAdExpression(clause) || anyPart(clause, [&](const Expr& part) {
+      return part.op == Op::Select &&
+             (isPlanningAttribute(part.name) ||
+              (part.name.folded().text() == "name" && !node_.ad->find(typeOfRealAd)));
+    }));
+  }
+
+  void writeRequirements() {
+    const Expr* all = nullptr;
+    SourceRange origin = origin_;
+    auto add = [&](const Expr* clause, SourceRange from) {
+      all = all ? exprs_.make(Op::And, {all, clause}) : clause;
+      origin = from;
+    };
+    for (const Condition& condition : tasks_.conditions)
+      for (const Expr* clause : conjunctsOf(*condition.expr))
+        if (!isSettledByPlan(*clause))
+          add(clause, condition.origin);
+    for (const Setting& setting : settings_)
+      if (setting.name.folded().text() == "requirements")
+        add(setting.value, setting.origin);
+    if (all)
+      expressionLine("requirements", *all, origin);
+  }
+
+  void writeSetting(const Setting& setting) {
+    static constexpr llvm::StringRef Ours[] = {"executable",
+                                               "arguments",
+                                               "args",
+                                               "queue",
+                                               "initialdir",
+                                               "initial_dir",
+                                               "iwd",
+                                               "transfer_output_files",
+                                               "preserve_relative_paths",
+                                               "transfer_executable"};
+    const llvm::StringRef name = setting.name.text();
+    const llvm::StringRef key = setting.name.folded().text();
+    const Value value = setting.value->op == Op::Literal ? setting.value->literal : Value();
+    if (key == "requirements")
+      return;
+    if (llvm::is_contained(Ours, key) || key.starts_with("rsl_"))
+      refuse(setting.origin, name, "rslc sets it from the task");
+    else if (value.isQuantity())
+      line(name, shortestText(std::ceil(value.asReal() / unitOf(key, value.dimension()))), setting.origin);
+    else if (value.isString() && !key.starts_with('+') && !key.starts_with("my."))
+      line(name, value.asString().str(), setting.origin,
+           key == "transfer_input_files" ? "$(rsl_inputs), " : "");
+    else
+      expressionLine(name, *setting.value, setting.origin);
+  }
+
+  /// HTCondor counts disk in KiB, other sizes in MiB, and time in seconds.
+  static double unitOf(llvm::StringRef key, Dimension dimension) {
+    if (dimension != dimensions::Data)
+      return 1;
+    return key.contains("disk") || key == "image_size" ? KiB : MiB;
+  }
+
+  const TaskClass& tasks_;
+  const Node& node_;
+  SourceRange origin_;
+  ExprPool& exprs_;
+  Diagnostics& diagnostics_;
+  Settings settings_;
+  std::string text_;
+  bool usesAttempt_ = false;
+};
+
+} // namespace
+
+std::string submitFileFor(const PlannedWorkflow& planned, TaskId task, llvm::StringRef folder) {
+  return SubmitFileWriter(planned, task).write(folder);
+}
+
+} // namespace rsl

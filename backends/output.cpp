@@ -1,0 +1,189 @@
+#include "backends/output.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+namespace rsl {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+constexpr llvm::StringRef ManifestName = ".rslc-files";
+constexpr llvm::StringRef ManifestHeader = "rsl-files 1";
+
+std::error_code writeTo(llvm::raw_fd_ostream& out, Writer write) {
+  constexpr size_t BufferBytes = 1 << 16;
+  out.SetBufferSize(BufferBytes);
+  write(out);
+  out.close();
+  const std::error_code error = out.error();
+  out.clear_error();
+  return error;
+}
+
+std::error_code writeNew(const std::string& path, Writer write) {
+  std::error_code error;
+  llvm::raw_fd_ostream out(path, error);
+  return error ? error : writeTo(out, write);
+}
+
+std::error_code replaceAtomically(const std::string& path, Writer write) {
+  int descriptor = -1;
+  llvm::SmallString<128> temporary;
+  // createUniqueFile would fill in a '%' in the user's path too.
+  for (std::error_code error = std::make_error_code(std::errc::file_exists); error;) {
+    fs::createUniquePath(".rslc-%%%%%%%%", temporary, /*MakeAbsolute=*/false);
+    temporary = path + temporary.str().str();
+    error = fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew);
+    if (error && error != std::errc::file_exists)
+      return error;
+  }
+  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
+  std::error_code error = writeTo(out, write);
+  if (!error)
+    error = fs::rename(temporary, path);
+  if (error)
+    std::ignore = fs::remove(temporary);
+  return error;
+}
+
+bool wasWrittenByRslc(llvm::StringRef path, uint64_t size) {
+  const auto start = llvm::MemoryBuffer::getFileSlice(path, std::min<uint64_t>(size, 200), 0);
+  if (!start)
+    return false;
+  const llvm::StringRef text = (*start)->getBuffer();
+  return text.empty() || (text.starts_with('{') && text.contains(R"("format": "rsl-)")) ||
+         text.starts_with("Plan for ") || text.split('\n').first.contains(GeneratedMark);
+}
+
+void reportForeign(llvm::StringRef path, Diagnostics& diagnostics) {
+  diagnostics.report(Code::CannotWrite, {}, "'{}' exists, and rslc did not write it", path)
+      .help("choose another path with -o, or remove it yourself");
+}
+
+} // namespace
+
+bool writeResultFile(llvm::StringRef path, llvm::raw_ostream& standardOutput, Writer write,
+                     Diagnostics& diagnostics) {
+  if (path == "-" || path == "/dev/stdout") {
+    write(standardOutput);
+    return true;
+  }
+  fs::file_status status;
+  const bool exists = !fs::status(path, status);
+  if (exists && fs::is_regular_file(status) && !wasWrittenByRslc(path, status.getSize())) {
+    reportForeign(path, diagnostics);
+    return false;
+  }
+  // A link is followed, and a pipe or a device is written to as it is.
+  llvm::SmallString<128> real;
+  if (fs::real_path(path, real))
+    real = path;
+  std::error_code error;
+  if (const llvm::StringRef folder = llvm::sys::path::parent_path(real); !exists && !folder.empty())
+    error = fs::create_directories(folder);
+  if (!error)
+    error = exists && !fs::is_regular_file(status) ? writeNew(path.str(), write)
+                                                   : replaceAtomically(real.str().str(), write);
+  if (error)
+    diagnostics.report(Code::CannotWrite, {}, "cannot write '{}': {}", path, error.message());
+  return !error;
+}
+
+OutputFolder::OutputFolder(llvm::StringRef path, Diagnostics& diagnostics)
+    : path_(path.rtrim('/').empty() ? path : path.rtrim('/')), diagnostics_(diagnostics) {}
+
+OutputFolder::~OutputFolder() {
+  if (!staging_.empty())
+    std::ignore = fs::remove_directories(staging_);
+  // This removes the folder only if nothing was put into it.
+  if (createdFolder_)
+    std::ignore = fs::remove(path_);
+}
+
+bool OutputFolder::succeeded(std::error_code error, llvm::StringRef path) {
+  if (error && !std::exchange(failed_, true))
+    diagnostics_.report(Code::CannotWrite, {}, "cannot write '{}': {}", path, error.message());
+  return !failed_;
+}
+
+bool OutputFolder::prepare() {
+  if (!staging_.empty() || failed_)
+    return !failed_;
+  createdFolder_ = !fs::exists(path_);
+  llvm::SmallString<32> name;
+  fs::createUniquePath(".rslc-staging-%%%%%%%%", name, /*MakeAbsolute=*/false);
+  const std::string staging = fmt::format("{}/{}", path_, name.str());
+  if (succeeded(fs::create_directories(path_, true, fs::all_all), path_) &&
+      succeeded(fs::create_directory(staging, /*IgnoreExisting=*/false), path_))
+    staging_ = staging;
+  return !failed_;
+}
+
+void OutputFolder::write(llvm::StringRef name, Writer write, bool executable) {
+  if (!prepare())
+    return;
+  const std::string staged = fmt::format("{}/{}", staging_, name);
+  names_.push_back(name.str());
+  if (succeeded(writeNew(staged, write), fmt::format("{}/{}", path_, name)) && executable)
+    succeeded(fs::setPermissions(staged, fs::perms(fs::all_all & ~fs::getUmask())), staged);
+}
+
+std::optional<std::vector<std::string>> OutputFolder::readManifest() {
+  const std::string manifest = fmt::format("{}/{}", path_, ManifestName);
+  std::vector<std::string> names;
+  if (!fs::exists(manifest))
+    return names;
+  const auto text = llvm::MemoryBuffer::getFile(manifest);
+  if (!text || (*text)->getBuffer().split('\n').first != ManifestHeader) {
+    diagnostics_.report(Code::CannotWrite, {}, "'{}' is damaged, or from a later rslc", manifest)
+        .help("choose another folder with -o");
+    return std::nullopt;
+  }
+  for (const llvm::StringRef name : llvm::split((*text)->getBuffer().split('\n').second, '\n'))
+    if (!name.empty() && !name.contains('/'))
+      names.push_back(name.str());
+  return names;
+}
+
+bool OutputFolder::writeManifest(llvm::ArrayRef<std::string> names) {
+  const std::string manifest = fmt::format("{}/{}", path_, ManifestName);
+  auto write = [&](llvm::raw_ostream& out) {
+    print(out, "{}\n{}\n", ManifestHeader, fmt::join(names, "\n"));
+  };
+  return succeeded(replaceAtomically(manifest, write), manifest);
+}
+
+bool OutputFolder::commit() {
+  std::optional<std::vector<std::string>> known = prepare() ? readManifest() : std::nullopt;
+  if (!known)
+    return false;
+  llvm::StringSet<> stale;
+  stale.insert(known->begin(), known->end());
+  for (const std::string& name : names_) {
+    if (stale.erase(name))
+      continue;
+    if (fs::file_status status; !fs::status(path_ + '/' + name, status, /*follow=*/false)) {
+      reportForeign(path_ + '/' + name, diagnostics_);
+      return false;
+    }
+    known->push_back(name);
+  }
+
+  // The manifest covers old and new while they change places, so a kill leaves no file unaccounted for.
+  for (const std::string& name : subfolders_)
+    succeeded(fs::create_directories(path_ + '/' + name, true, fs::all_all), path_ + '/' + name);
+  if (failed_ || !writeManifest(*known))
+    return false;
+  for (const std::string& name : names_)
+    if (!succeeded(fs::rename(staging_ + '/' + name, path_ + '/' + name), path_ + '/' + name))
+      return false;
+  for (const llvm::StringRef name : stale.keys())
+    succeeded(fs::remove(path_ + '/' + name), name);
+  return writeManifest(names_);
+}
+
+} // namespace rsl

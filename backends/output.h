@@ -1,0 +1,55 @@
+// Writing results safely: whole or not at all, and never over something that rslc did not make.
+#pragma once
+
+#include "ir/support/diagnostics.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace rsl {
+
+using Writer = llvm::function_ref<void(llvm::raw_ostream&)>;
+
+/// Starts the first line of a file that rslc may later replace, after that format's comment sign.
+constexpr llvm::StringRef GeneratedMark = "Written by rslc";
+
+/// Writes one file; `-` is `standardOutput`. It replaces only an empty file, or one that starts like
+/// something that rslc writes. Returns false after a diagnostic.
+bool writeResultFile(llvm::StringRef path, llvm::raw_ostream& standardOutput, Writer write,
+                     Diagnostics& diagnostics);
+
+/// A folder of generated files, which may hold the user's files too. A manifest says which are rslc's.
+/// Nothing in the folder changes until `commit`.
+class OutputFolder {
+public:
+  OutputFolder(llvm::StringRef path, Diagnostics& diagnostics);
+  ~OutputFolder();
+  OutputFolder(const OutputFolder&) = delete;
+  OutputFolder& operator=(const OutputFolder&) = delete;
+
+  /// As the user gave it, which is how the generated files refer to each other.
+  const std::string& path() const { return path_; }
+
+  void write(llvm::StringRef name, Writer write, bool executable = false);
+  /// A folder for the engine to write into.
+  void addSubfolder(std::string name) { subfolders_.push_back(std::move(name)); }
+
+  /// Moves the files into place, and removes those of an earlier time that are not among them.
+  /// Returns false after a diagnostic.
+  bool commit();
+
+private:
+  bool prepare();
+  bool succeeded(std::error_code error, llvm::StringRef path);
+  std::optional<std::vector<std::string>> readManifest();
+  bool writeManifest(llvm::ArrayRef<std::string> names);
+
+  std::string path_;
+  Diagnostics& diagnostics_;
+  std::string staging_;
+  std::vector<std::string> names_;
+  std::vector<std::string> subfolders_;
+  bool createdFolder_ = false;
+  bool failed_ = false;
+};
+
+} // namespace rsl

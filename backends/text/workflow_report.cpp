@@ -1,0 +1,150 @@
+#include "backends/text/table.h"
+#include "backends/workflow_backend.h"
+
+#include <algorithm>
+
+namespace rsl {
+namespace {
+
+/// With these, the report has at most 24 lines.
+constexpr size_t MostNodeRows = 6;
+constexpr size_t MostPathRows = 7;
+
+struct NodeUse {
+  NodeId node;
+  size_t tasks = 0;
+  llvm::DenseSet<uint32_t> machines;
+  double coreSeconds = 0;
+  double cost = 0;
+};
+
+class WorkflowReport {
+public:
+  WorkflowReport(const WorkflowPlan& plan, const Workflow& workflow, const Network& network,
+                 llvm::StringRef currency, llvm::raw_ostream& out)
+      : plan_(plan), workflow_(workflow), network_(network), nodes_(network.pool().nodes()),
+        currency_(currency), out_(out) {}
+
+  void write() {
+    const std::vector<NodeUse> uses = nodeUses();
+    print(out_, "Plan for workflow {}: {}, by {}\n\n", printable(workflow_.name),
+          counted(workflow_.tasks.size(), "task"), plan_.header.strategy);
+    writeFigures(uses);
+    if (workflow_.tasks.empty())
+      return;
+    writeNodes(uses);
+    writeCriticalPath();
+    if (workflow_.assumedCount > 0)
+      print(out_, "\n1 min is assumed for {} with neither `work` nor `runtime`.\n",
+            counted(workflow_.assumedCount, "task"));
+  }
+
+private:
+  std::string money(double amount) const { return formatMoney(amount, currency_); }
+
+  /// The busiest first.
+  std::vector<NodeUse> nodeUses() const {
+    std::vector<NodeUse> uses(nodes_.size());
+    for (const TaskId task : workflow_.tasks.ids()) {
+      const Placement& placed = plan_.tasks[task];
+      const Demand& demand = workflow_.classOf(task).demand();
+      const Node& node = nodes_[placed.node];
+      NodeUse& use = uses[placed.node.index()];
+      use.node = placed.node;
+      ++use.tasks;
+      use.machines.insert(placed.machine);
+      use.coreSeconds += (placed.finish - placed.start) * demand.cpus;
+      use.cost +=
+          (placed.finish - placed.start) * ((demand.cpus * node.price) + (demand.gpus * node.gpuPrice));
+    }
+    std::erase_if(uses, [](const NodeUse& use) { return use.tasks == 0; });
+    std::ranges::stable_sort(uses, std::greater(), &NodeUse::coreSeconds);
+    return uses;
+  }
+
+  void writeFigures(llvm::ArrayRef<NodeUse> uses) {
+    const Objective objective = objectiveOf(workflow_);
+    const std::string gap = describeGap(plan_.value(objective), plan_.header);
+    double transfers = plan_.cost;
+    for (const NodeUse& use : uses)
+      transfers -= use.cost;
+
+    auto line = [&](llvm::StringRef label, const std::string& figure, std::vector<std::string> remarks) {
+      std::erase(remarks, "");
+      print(out_, "  {}  {}{}\n", label, figure,
+            remarks.empty() ? "" : fmt::format("  ({})", fmt::join(remarks, "; ")));
+    };
+    line("Time", formatDuration(plan_.makespan),
+         {objective == Objective::Cost ? "deadline " + formatDuration(workflow_.deadline) : gap});
+    line("Cost", money(plan_.cost),
+         {objective == Objective::Cost ? gap : "",
+          workflow_.budget < Unlimited ? "budget " + money(workflow_.budget) : "",
+          transfers > 0.005 * plan_.cost ? fmt::format("{:.0f}% transfers", 100 * transfers / plan_.cost)
+                                         : ""});
+  }
+
+  void writeNodes(llvm::ArrayRef<NodeUse> uses) {
+    TextTable table("lrrrrr");
+    table.addRow({"Node", "Tasks", "Machines", "Core time", "Load", "Cost"});
+    const llvm::ArrayRef<NodeUse> shown =
+        uses.take_front(uses.size() > MostNodeRows ? MostNodeRows - 1 : MostNodeRows);
+    for (const NodeUse& use : shown) {
+      const Node& node = nodes_[use.node];
+      const double capacity = plan_.makespan * node.cpus * node.count;
+      table.addRow(
+          {node.name.str(), fmt::to_string(use.tasks),
+           node.isAnywhere ? "-" : fmt::format("{} of {}", use.machines.size(), node.count),
+           formatDuration(use.coreSeconds),
+           node.isAnywhere || capacity == 0 ? "-" : fmt::format("{:.0f}%", 100 * use.coreSeconds / capacity),
+           money(use.cost)});
+    }
+    if (shown.size() < uses.size()) {
+      NodeUse rest;
+      size_t machines = 0;
+      for (const NodeUse& use : uses.drop_front(shown.size())) {
+        rest.tasks += use.tasks;
+        rest.coreSeconds += use.coreSeconds;
+        rest.cost += use.cost;
+        machines += use.machines.size();
+      }
+      table.addRow({fmt::format("{} more", uses.size() - shown.size()), fmt::to_string(rest.tasks),
+                    fmt::to_string(machines), formatDuration(rest.coreSeconds), "", money(rest.cost)});
+    }
+    out_ << '\n';
+    table.print(out_);
+  }
+
+  void writeCriticalPath() {
+    const std::vector<TaskId> path = plannedCriticalPath(plan_, workflow_, network_);
+    TextTable table("llrr");
+    table.addRow({"Critical path", "Node", "Start", "Finish"});
+    const size_t skipped = path.size() > MostPathRows ? path.size() - (MostPathRows - 1) : 0;
+    for (size_t step = 0; step < path.size(); ++step) {
+      if (skipped > 0 && step == MostPathRows / 2) {
+        table.addRow({fmt::format("({} more)", skipped)});
+        step += skipped;
+      }
+      const Placement& placed = plan_.tasks[path[step]];
+      table.addRow({workflow_.tasks[path[step]].name.str(), nodes_[placed.node].name.str(),
+                    formatDuration(placed.start), formatDuration(placed.finish)});
+    }
+    out_ << '\n';
+    table.print(out_);
+  }
+
+  const WorkflowPlan& plan_;
+  const Workflow& workflow_;
+  const Network& network_;
+  const IdVector<NodeId, Node>& nodes_;
+  llvm::StringRef currency_;
+  llvm::raw_ostream& out_;
+};
+
+} // namespace
+
+void printWorkflowReport(const WorkflowPlan& plan, const Workflow& workflow, const Network& network,
+                         llvm::StringRef currency, llvm::raw_ostream& out) {
+  WorkflowReport(plan, workflow, network, currency, out).write();
+}
+
+} // namespace rsl

@@ -1,0 +1,66 @@
+#include "backends/workflow_backend.h"
+
+#include "ir/model/staging.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace rsl {
+
+std::vector<TaskId> tasksByStart(const WorkflowPlan& plan) {
+  std::vector<std::pair<double, TaskId>> starts;
+  starts.reserve(plan.tasks.size());
+  for (const TaskId task : plan.tasks.ids())
+    starts.emplace_back(plan.tasks[task].start, task);
+  llvm::sort(starts);
+  const auto tasks = llvm::make_second_range(starts);
+  return {tasks.begin(), tasks.end()};
+}
+
+std::vector<TaskId> plannedCriticalPath(const WorkflowPlan& plan, const Workflow& workflow,
+                                        const Network& network) {
+  const TaskGraph& graph = workflow.graph;
+  auto zoneOf = [&](TaskId task) { return network.pool().nodes()[plan.tasks[task].node].zone; };
+  IdVector<TaskId, double> finish(graph.vertexCount());
+  IdVector<TaskId, TaskId> waitsFor(graph.vertexCount());
+  TaskId last;
+  double end = 0;
+  for (const TaskId vertex : graph.order()) {
+    double ready = 0;
+    for (const Edge& parent : graph.parents(vertex)) {
+      const double arrival =
+          finish[parent.other] +
+          (parent.bytes > 0 ? network.transfer(zoneOf(parent.other), zoneOf(vertex), parent.bytes).time : 0);
+      if (!waitsFor[vertex] || arrival > ready)
+        std::tie(waitsFor[vertex], ready) = std::pair(parent.other, arrival);
+    }
+    finish[vertex] = graph.isBarrier(vertex) ? ready : plan.tasks[vertex].finish;
+    if (const double done = graph.isBarrier(vertex)
+                                ? -1
+                                : finish[vertex] + stageOut(workflow, network, vertex, zoneOf(vertex)).time;
+        done >= end)
+      std::tie(last, end) = std::pair(vertex, done);
+  }
+
+  std::vector<TaskId> path;
+  for (; last; last = waitsFor[last])
+    if (!graph.isBarrier(last))
+      path.push_back(last);
+  std::ranges::reverse(path);
+  return path;
+}
+
+std::string safeName(llvm::StringRef name) {
+  constexpr size_t Longest = 100;
+  std::string safe;
+  for (const char c : name.take_front(Longest)) {
+    if (llvm::isAlnum(c) || c == '_' || (c == '-' && !safe.empty()))
+      safe += c;
+    else if (c != ']')
+      safe += '_';
+  }
+  return safe.empty() ? "_" : safe;
+}
+
+} // namespace rsl

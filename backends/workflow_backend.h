@@ -1,0 +1,43 @@
+// What the back ends for workflows are given, and what each writes.
+#pragma once
+
+#include "backends/output.h"
+#include "ir/model/compilation.h"
+#include "ir/model/network.h"
+#include "ir/plan/workflow_plan.h"
+
+namespace rsl {
+
+/// A verified plan, with the program that it is for.
+struct PlannedWorkflow {
+  const Workflow& workflow;
+  const Network& network;
+  const WorkflowPlan& plan;
+  /// The parents that an engine must wait for, after transitive reduction.
+  const IdLists<TaskId, TaskId>& parents;
+  Compilation& compilation;
+
+  const Node& nodeOf(TaskId task) const { return network.pool().nodes()[plan.tasks[task].node]; }
+};
+
+/// `NAME.dag`, its submit files and the tasks' scripts. Reports what HTCondor cannot carry.
+void emitHTCondor(const PlannedWorkflow& planned, OutputFolder& folder);
+/// `Makefile` and the tasks' scripts.
+void emitMake(const PlannedWorkflow& planned, OutputFolder& folder);
+void emitDot(const PlannedWorkflow& planned, llvm::raw_ostream& out);
+
+/// The plan for a person, on one screen whatever its size.
+void printWorkflowReport(const WorkflowPlan& plan, const Workflow& workflow, const Network& network,
+                         llvm::StringRef currency, llvm::raw_ostream& out);
+
+/// The tasks by planned start.
+std::vector<TaskId> tasksByStart(const WorkflowPlan& plan);
+
+/// The chain of tasks, each waiting for the one before it, that ends with the last to finish.
+std::vector<TaskId> plannedCriticalPath(const WorkflowPlan& plan, const Workflow& workflow,
+                                        const Network& network);
+
+/// `name` with only letters, digits, `_` and `-`, and of a length that any file system takes.
+std::string safeName(llvm::StringRef name);
+
+} // namespace rsl
