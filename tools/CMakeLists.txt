@@ -1,4 +1,13 @@
-rsl_library(rsl_driver FOLDERS driver driver/commands PUBLIC rsl_model PRIVATE rsl_syntax rsl_readers rsl_match TBB::tbb)
+rsl_library(rsl_runner FOLDERS runner PUBLIC rsl_support)
+rsl_library(rsl_driver FOLDERS driver driver/commands PUBLIC rsl_plan PRIVATE
+  rsl_backends
+  rsl_frontend
+  rsl_match
+  rsl_runner
+  rsl_schedule
+  rsl_syntax
+  rsl_verify
+  TBB::tbb)
 target_compile_definitions(rsl_driver PRIVATE RSLC_VERSION="${PROJECT_VERSION}")
 
 add_executable(rslc rslc/main.cpp)

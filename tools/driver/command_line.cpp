@@ -35,7 +35,7 @@ UsageError unknownFlag(const Command& command, llvm::StringRef argument) {
 }
 
 void checkChoice(const Flag& flag, llvm::StringRef value) {
-  if (!flag.value.contains('|'))
+  if (flag.value.empty() || !llvm::isLower(flag.value.front()))
     return;
   std::vector<std::string> choices;
   for (const llvm::StringRef choice : llvm::split(flag.value, '|'))

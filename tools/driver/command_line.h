@@ -15,7 +15,8 @@ namespace rsl {
 struct Flag {
   /// With its dashes.
   llvm::StringRef name;
-  /// What its value is called in the help; empty for a switch. `a|b` lists the only choices.
+  /// What its value is called in the help; empty for a switch. In lower case, as in `a|b`, it lists the only
+  /// choices.
   llvm::StringRef value;
   llvm::StringRef help;
   /// Another name for it.

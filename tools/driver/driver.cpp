@@ -28,8 +28,8 @@ const Command& findCommand(llvm::ArrayRef<Command> commands, llvm::StringRef nam
   throw unknownChoice("command", name, names);
 }
 
-ExitStatus runCommand(const Command& command, const CommandLine& commandLine, llvm::raw_ostream& out,
-                      llvm::raw_ostream& err) {
+ExitStatus runInSession(const Command& command, const CommandLine& commandLine, llvm::raw_ostream& out,
+                        llvm::raw_ostream& err) {
   for (const llvm::StringRef directory : commandLine.values("-C"))
     if (const std::error_code error = llvm::sys::fs::set_current_path(directory))
       throw UsageError{fmt::format("cannot change to '{}': {}", directory, error.message())};
@@ -70,7 +70,7 @@ ExitStatus dispatch(std::vector<llvm::StringRef> arguments, llvm::raw_ostream& o
   const Command& command = findCommand(commands, arguments.front());
   const CommandLine commandLine(command, llvm::ArrayRef(arguments).drop_front());
   if (!commandLine.has("--help"))
-    return runCommand(command, commandLine, out, err);
+    return runInSession(command, commandLine, out, err);
   out << helpFor(command);
   return ExitStatus::Done;
 }

@@ -5,15 +5,19 @@
 
 namespace rsl {
 
+Command emitCommand();
 Command evalCommand();
+Command irCommand();
 Command lintCommand();
 Command matchCommand();
+Command planCommand();
+Command runCommand();
+Command verifyCommand();
 
 inline std::vector<Command> allCommands() {
   return {
-      lintCommand(),
-      matchCommand(),
-      evalCommand(),
+      planCommand(), emitCommand(),  runCommand(),  verifyCommand(),
+      lintCommand(), matchCommand(), evalCommand(), irCommand(),
   };
 }
 

@@ -1,15 +1,13 @@
-#include "frontend/syntax/parse.h"
 #include "ir/support/diagnostic_printer.h"
 #include "tools/driver/commands/commands.h"
+#include "tools/driver/pipeline.h"
 
 namespace rsl {
 namespace {
 
 ExitStatus runLint(Session& session) {
   Compilation& compilation = session.compilation();
-  for (const llvm::StringRef path : session.commandLine().operands())
-    parseRslFile(session.readText(path), {compilation.sources, compilation.environment.exprs,
-                                          compilation.arena, compilation.diagnostics});
+  compileFiles(session, session.commandLine().operands(), overridesFrom(session.commandLine()));
   const bool isJson = session.commandLine().value("--format") == "json";
   (isJson ? printDiagnosticsAsJson : printDiagnostics)(session.out(), session.diagnostics().take(),
                                                        compilation.sources);
@@ -22,7 +20,8 @@ Command lintCommand() {
   return {"lint",
           "FILE...",
           "Check a program, and print only the diagnostics",
-          {{"--format", "text|json", "How to print them"}},
+          {{"--format", "text|json", "How to print them"},
+           {"--set", "NAME=VALUE", "Override a param; may be repeated"}},
           runLint};
 }
 

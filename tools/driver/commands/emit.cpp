@@ -1,0 +1,32 @@
+#include "tools/driver/commands/commands.h"
+#include "tools/driver/pipeline.h"
+
+namespace rsl {
+namespace {
+
+ExitStatus runEmit(Session& session) {
+  const CommandLine& commandLine = session.commandLine();
+  const llvm::StringRef to = commandLine.required("--to");
+  const bool isOneFile = to == "dot";
+  const llvm::StringRef path = isOneFile ? commandLine.value("-o").value_or("-") : commandLine.required("-o");
+  if (!isOneFile && path == "-")
+    throw UsageError{fmt::format("--to {} writes several files, so -o must name a folder", to)};
+
+  const std::optional<llvm::StringRef> stored = commandLine.value("--plan");
+  const auto compiled = stored ? CompiledTarget::withStoredPlan(session, *stored, commandLine.operands())
+                               : CompiledTarget::planned(session, commandLine.operands());
+  compiled->pipeline().emit(to, path);
+  return ExitStatus::Done;
+}
+
+} // namespace
+
+Command emitCommand() {
+  return {"emit", "FILE... --to ENGINE -o PATH", "Plan, and write the files that an engine runs",
+          planningFlags({{"--to", "htcondor|make|dot", "What to write"},
+                         {"-o", "PATH", "A folder for an engine, or a file for dot", "--output"},
+                         {"--plan", "PLAN", "Take this saved plan instead of planning"}}),
+          runEmit};
+}
+
+} // namespace rsl

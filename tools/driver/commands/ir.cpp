@@ -1,0 +1,24 @@
+#include "ir/model/dump.h"
+#include "tools/driver/commands/commands.h"
+#include "tools/driver/pipeline.h"
+
+namespace rsl {
+namespace {
+
+ExitStatus runIr(Session& session) {
+  const CommandLine& commandLine = session.commandLine();
+  CompiledTarget compiled(session, commandLine.operands(), overridesFrom(commandLine));
+  session.flushDiagnostics();
+  dump(compiled.program().pool, session.out());
+  compiled.pipeline().printIr(session.out(), commandLine.value("--after"));
+  return ExitStatus::Done;
+}
+
+} // namespace
+
+Command irCommand() {
+  return {"ir", "FILE...", "Print the IR and what the passes find, for those who work on rslc",
+          programFlags({{"--after", "PASS", "Stop after this pass"}}), runIr};
+}
+
+} // namespace rsl

@@ -1,0 +1,31 @@
+#include "backends/output.h"
+#include "tools/driver/commands/commands.h"
+#include "tools/driver/pipeline.h"
+
+namespace rsl {
+namespace {
+
+ExitStatus runPlan(Session& session) {
+  const CommandLine& commandLine = session.commandLine();
+  const llvm::StringRef path = commandLine.value("-o").value_or("-");
+  const bool isJson =
+      commandLine.value("--format").value_or(path.ends_with(".json") ? "json" : "text") == "json";
+  const auto compiled = CompiledTarget::planned(session, commandLine.operands());
+  auto write = [&](llvm::raw_ostream& out) {
+    isJson ? compiled->pipeline().printJson(out) : compiled->pipeline().printText(out);
+  };
+  const bool written = writeResultFile(path, session.out(), write, session.diagnostics());
+  session.endPhase("print");
+  return written ? ExitStatus::Done : ExitStatus::Failed;
+}
+
+} // namespace
+
+Command planCommand() {
+  return {"plan", "FILE...", "Say where, when and at what cost a target can run",
+          planningFlags({{"--format", "text|json", "How to print the plan; json if PATH ends in .json"},
+                         {"-o", "PATH", "Write the plan to a file", "--output"}}),
+          runPlan};
+}
+
+} // namespace rsl

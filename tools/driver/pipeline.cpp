@@ -1,0 +1,155 @@
+#include "tools/driver/pipeline.h"
+
+#include "frontend/frontend.h"
+
+namespace rsl {
+namespace {
+
+llvm::StringRef kindName(TargetKind kind) {
+  static constexpr llvm::StringRef Names[] = {"workflow", "request", "deployment"};
+  return Names[static_cast<size_t>(kind)];
+}
+
+Program compileOrFail(Session& session, llvm::ArrayRef<llvm::StringRef> paths, const Overrides& overrides) {
+  std::optional<Program> program = compileFiles(session, paths, overrides);
+  if (!program)
+    throw CommandFailed();
+  const std::optional<Quantity> budget =
+      session.commandLine().quantity("--budget", dimensions::Money, "20USD");
+  if (budget && !program->currency.empty() && budget->unit.currency != program->currency)
+    throw UsageError{
+        fmt::format("--budget is in {}, but the program uses {}", budget->unit.currency, program->currency)};
+  return std::move(*program);
+}
+
+const Target& chooseTarget(Session& session, const Program& program, llvm::StringRef preferred) {
+  const std::optional<llvm::StringRef> asked = session.commandLine().value("--target");
+  std::vector<std::string> names;
+  NearMiss nearMiss(asked.value_or(""));
+  for (const Target& target : program.targets) {
+    if (target.name == asked.value_or(preferred) || (!asked && program.targets.size() == 1))
+      return target;
+    nearMiss.offer(target.name);
+    names.push_back(target.name.str());
+  }
+  Diagnostics& diagnostics = session.diagnostics();
+  if (names.empty())
+    diagnostics.report(Code::NoTarget, {}, "there is nothing to plan")
+        .help("add a file with a workflow, a request or a deployment");
+  else if (asked)
+    diagnostics.report(Code::NoTarget, {}, "there is no target '{}'", *asked)
+        .suggest(nearMiss)
+        .help("there are " + listed(names, "and", 50));
+  else
+    diagnostics.report(Code::NoTarget, {}, "there are several targets: {}", listed(names, "and", 50))
+        .help("choose one with --target");
+  throw CommandFailed();
+}
+
+SearchOptions searchOptionsFrom(const Session& session) {
+  const CommandLine& commandLine = session.commandLine();
+  SearchOptions options;
+  options.effort = commandLine.integer("--effort", 0, 9).value_or(SearchOptions::DefaultEffort);
+  options.seed = commandLine.integer("--seed", 0, std::numeric_limits<int64_t>::max()).value_or(0);
+  if (const std::optional<Quantity> limit = commandLine.quantity("--time-limit", dimensions::Time, "30s"))
+    options.stopAt = session.startTime() +
+                     std::chrono::microseconds(static_cast<int64_t>(std::min(limit->baseAmount, 1e9) * 1e6));
+  return options;
+}
+
+} // namespace
+
+std::vector<Flag> programFlags(std::vector<Flag> own) {
+  own.insert(own.end(), {{"--target", "NAME", "The workflow, request or deployment, if there are several"},
+                         {"--set", "NAME=VALUE", "Override a param; may be repeated"},
+                         {"--deadline", "TIME", "Override the workflow's deadline, as in 90min"},
+                         {"--budget", "MONEY", "Override the workflow's budget, as in 20USD"}});
+  return own;
+}
+
+std::vector<Flag> planningFlags(std::vector<Flag> own) {
+  own = programFlags(std::move(own));
+  own.insert(own.end(), {{"--strategy", "NAME", "How to plan; auto by default"},
+                         {"--effort", "0..9", "How much to search; 5 by default"},
+                         {"--seed", "N", "The seed of the search"},
+                         {"--time-limit", "TIME", "End the search after this long, as in 30s"}});
+  return own;
+}
+
+Overrides overridesFrom(const CommandLine& commandLine, Overrides stored) {
+  for (const llvm::StringRef setting : commandLine.values("--set")) {
+    const auto [name, text] = setting.split('=');
+    if (name.empty() || !setting.contains('='))
+      throw UsageError{fmt::format("--set takes NAME=VALUE, not '{}'", setting)};
+    stored.params.emplace_back(name, text);
+  }
+  if (const std::optional<Quantity> deadline = commandLine.quantity("--deadline", dimensions::Time, "90min"))
+    stored.deadline = deadline->baseAmount;
+  if (const std::optional<Quantity> budget = commandLine.quantity("--budget", dimensions::Money, "20USD"))
+    stored.budget = budget->baseAmount;
+  return stored;
+}
+
+std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
+                                    const Overrides& overrides) {
+  if (paths.empty())
+    throw UsageError{"no input files; name one or more, or - for standard input"};
+  const FrontendOptions options{overrides.params, session.commandLine().has("--now"), nullptr};
+  std::optional<Program> program = compileProgram(paths, options, session.files(), session.compilation());
+  session.endPhase("compile");
+  return program;
+}
+
+CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef> paths, Overrides overrides,
+                               llvm::StringRef preferred)
+    : overrides_(std::move(overrides)), program_(compileOrFail(session, paths, overrides_)),
+      network_(program_.pool), target_(chooseTarget(session, program_, preferred)) {
+  if (target_.kind == TargetKind::Workflow) {
+    pipeline_ = makeWorkflowPipeline(session, program_, network_, target_, overrides_);
+    return;
+  }
+  session.diagnostics().report(Code::NoTarget, target_.origin,
+                               "'{}' is a {}, which this version checks but cannot plan", target_.name,
+                               kindName(target_.kind));
+  throw CommandFailed();
+}
+
+std::unique_ptr<CompiledTarget> CompiledTarget::planned(Session& session,
+                                                        llvm::ArrayRef<llvm::StringRef> paths) {
+  const SearchOptions options = searchOptionsFrom(session);
+  auto compiled = std::make_unique<CompiledTarget>(session, paths, overridesFrom(session.commandLine()));
+  PlanHeader header;
+  header.kind = kindName(compiled->target_.kind);
+  header.name = compiled->target_.name;
+  header.strategy = session.commandLine().value("--strategy").value_or("auto");
+  header.inputsHash = compiled->program_.inputsHash;
+  header.overrides = compiled->overrides_;
+  session.flushDiagnostics();
+  compiled->pipeline_->plan(header, options);
+  return compiled;
+}
+
+std::unique_ptr<CompiledTarget> CompiledTarget::withStoredPlan(Session& session, llvm::StringRef planPath,
+                                                               llvm::ArrayRef<llvm::StringRef> paths) {
+  std::unique_ptr<CompiledTarget> compiled;
+  Diagnostics& diagnostics = session.diagnostics();
+  readJson(session.readText(planPath), session.compilation().sources, diagnostics,
+           [&](const JsonValue& root) {
+             const PlanHeader header = readPlanHeader(root);
+             compiled = std::make_unique<CompiledTarget>(
+                 session, paths, overridesFrom(session.commandLine(), header.overrides), header.name);
+             if (header.kind != kindName(compiled->target_.kind))
+               root["kind"].fail(fmt::format("this is a plan for a {}, but '{}' is a {}", header.kind,
+                                             compiled->target_.name, kindName(compiled->target_.kind)));
+             if (!header.inputsHash.empty() && header.inputsHash != compiled->program_.inputsHash)
+               diagnostics
+                   .report(Code::StalePlan, root["inputs_hash"].range(),
+                           "the inputs have changed since this plan was made")
+                   .help("it is replayed against them as they are now, but its bound may no longer hold");
+             compiled->pipeline_->load(root);
+           });
+  session.stopOnErrors();
+  return compiled;
+}
+
+} // namespace rsl

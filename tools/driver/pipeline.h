@@ -1,0 +1,75 @@
+// From the command line to a program, and from there to a verified plan for one of its targets.
+#pragma once
+
+#include "ir/model/network.h"
+#include "ir/model/program.h"
+#include "ir/plan/plan.h"
+#include "planner/search.h"
+#include "tools/driver/session.h"
+
+namespace rsl {
+
+/// The phases that differ between workflows, requests and deployments. Each of them either succeeds, or
+/// reports why not and throws `CommandFailed`.
+class TargetPipeline {
+public:
+  virtual ~TargetPipeline() = default;
+
+  /// Each of these two leaves a verified plan, with the figures of its replay. `header` is filled in but
+  /// for `optimal` and `bound`.
+  virtual void plan(const PlanHeader& header, const SearchOptions& options) = 0;
+  virtual void load(const JsonValue& stored) = 0;
+
+  /// "makespan 80 s, cost 1.25 USD".
+  virtual std::string summary() const = 0;
+  virtual void printText(llvm::raw_ostream& out) const = 0;
+  virtual void printJson(llvm::raw_ostream& out) const = 0;
+  /// `to` is a value of `--to`.
+  virtual void emit(llvm::StringRef to, llvm::StringRef path) const = 0;
+
+  /// The target's IR, and what the passes find, up to and including `lastPass`. It needs no plan.
+  virtual void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) = 0;
+};
+
+std::unique_ptr<TargetPipeline> makeWorkflowPipeline(Session& session, Program& program,
+                                                     const Network& network, const Target& target,
+                                                     const Overrides& overrides);
+
+/// The flags that choose and change the program, and with them those that steer the search.
+std::vector<Flag> programFlags(std::vector<Flag> own = {});
+std::vector<Flag> planningFlags(std::vector<Flag> own = {});
+
+/// The `--set`s of the command line, after those in `stored`.
+Overrides overridesFrom(const CommandLine& commandLine, Overrides stored = {});
+
+/// Nothing if there were errors.
+std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
+                                    const Overrides& overrides);
+
+/// A compiled program with one target chosen.
+class CompiledTarget {
+public:
+  /// Takes the target of `--target`, else the one called `preferred`, else the only one.
+  CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef> paths, Overrides overrides,
+                 llvm::StringRef preferred = "");
+
+  /// Compiles, and plans as the flags say.
+  static std::unique_ptr<CompiledTarget> planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths);
+  /// Compiles, and verifies a stored plan.
+  static std::unique_ptr<CompiledTarget> withStoredPlan(Session& session, llvm::StringRef planPath,
+                                                        llvm::ArrayRef<llvm::StringRef> paths);
+
+  Program& program() { return program_; }
+  const Network& network() const { return network_; }
+  const Target& target() const { return target_; }
+  TargetPipeline& pipeline() { return *pipeline_; }
+
+private:
+  Overrides overrides_;
+  Program program_;
+  Network network_;
+  const Target& target_;
+  std::unique_ptr<TargetPipeline> pipeline_;
+};
+
+} // namespace rsl

@@ -1,0 +1,177 @@
+#include "backends/workflow_backend.h"
+#include "ir/model/dump.h"
+#include "ir/verify/workflow_verifier.h"
+#include "passes/critical_path.h"
+#include "passes/transitive_reduction.h"
+#include "planner/schedule/scheduler.h"
+#include "tools/driver/pipeline.h"
+
+namespace rsl {
+namespace {
+
+const SchedulingStrategy& findSchedulingStrategy(llvm::StringRef name) {
+  std::vector<std::string> names;
+  for (const SchedulingStrategy* strategy : schedulingStrategies()) {
+    if (strategy->name == name)
+      return *strategy;
+    names.push_back(strategy->name.str());
+  }
+  throw unknownChoice("strategy", name, names);
+}
+
+class WorkflowPipeline final : public TargetPipeline {
+public:
+  WorkflowPipeline(Session& session, const Program& program, const Network& network, const Workflow& workflow)
+      : session_(session), compilation_(session.compilation()), program_(program), network_(network),
+        workflow_(workflow) {}
+
+  void plan(const PlanHeader& header, const SearchOptions& options) override {
+    const SchedulingStrategy& strategy = findSchedulingStrategy(header.strategy);
+    const Eligibility eligibility = placeableEligibility();
+    const SchedulingProblem problem(workflow_, network_, eligibility);
+    SchedulingOutcome outcome = scheduleWorkflow(problem, strategy, options, program_.currency);
+    session_.endPhase("plan");
+    if (outcome.verdict == Verdict::Infeasible || outcome.verdict == Verdict::GaveUp) {
+      const bool isProved = outcome.verdict == Verdict::Infeasible;
+      compilation_.diagnostics
+          .report(isProved ? Code::Infeasible : Code::NoPlanFound, workflow_.origin, "{}", outcome.reason)
+          .help(outcome.advice);
+      throw CommandFailed{isProved ? ExitStatus::Infeasible : ExitStatus::GaveUp};
+    }
+
+    plan_ = std::move(outcome.plan);
+    const std::optional<double> bound = plan_.header.bound;
+    plan_.header = header;
+    plan_.header.optimal = outcome.verdict == Verdict::Optimal;
+    verify();
+    const double value = plan_.value(objectiveOf(workflow_));
+    plan_.header.bound = plan_.header.optimal ? value : std::min(value, bound.value_or(0));
+  }
+
+  void load(const JsonValue& stored) override {
+    plan_ = readWorkflowPlan(stored, workflow_, program_.pool, compilation_.diagnostics);
+    session_.stopOnErrors();
+    verify();
+  }
+
+  std::string summary() const override {
+    return fmt::format("{}, makespan {}, cost {}", counted(workflow_.tasks.size(), "task"),
+                       formatDuration(plan_.makespan), formatMoney(plan_.cost, program_.currency));
+  }
+
+  void printText(llvm::raw_ostream& out) const override {
+    printWorkflowReport(plan_, workflow_, network_, program_.currency, out);
+  }
+
+  void printJson(llvm::raw_ostream& out) const override {
+    writeWorkflowPlan(out, plan_, workflow_, program_.pool, program_.currency);
+  }
+
+  void emit(llvm::StringRef to, llvm::StringRef path) const override {
+    const IdLists<TaskId, TaskId> parents = reduceTransitively(workflow_.graph);
+    const PlannedWorkflow planned{workflow_, network_, plan_, parents, compilation_};
+    if (to == "dot") {
+      writeResultFile(
+          path, session_.out(), [&](llvm::raw_ostream& out) { emitDot(planned, out); },
+          compilation_.diagnostics);
+    } else {
+      OutputFolder folder(path, compilation_.diagnostics);
+      (to == "make" ? emitMake : emitHTCondor)(planned, folder);
+      session_.stopOnErrors();
+      folder.commit();
+    }
+    session_.stopOnErrors();
+    session_.endPhase("emit");
+  }
+
+  void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) override {
+    using Printer = void (WorkflowPipeline::*)(llvm::raw_ostream&) const;
+    static constexpr std::pair<llvm::StringRef, Printer> Passes[] = {
+        {"expand", &WorkflowPipeline::printExpanded},
+        {"eligibility", &WorkflowPipeline::printEligibility},
+        {"critical-path", &WorkflowPipeline::printCriticalPath},
+        {"transitive-reduction", &WorkflowPipeline::printReduction}};
+    const auto names = llvm::make_first_range(Passes);
+    if (lastPass && !llvm::is_contained(names, *lastPass))
+      throw unknownChoice("pass", *lastPass, std::vector<std::string>(names.begin(), names.end()));
+    for (const auto& [name, printer] : Passes) {
+      print(out, "// after {}\n", name);
+      (this->*printer)(out);
+      if (name == lastPass)
+        break;
+    }
+  }
+
+private:
+  Eligibility placeableEligibility() const {
+    Eligibility eligibility(workflow_, network_, compilation_.environment);
+    if (reportUnplaceable(workflow_, network_, eligibility, compilation_.environment,
+                          compilation_.diagnostics))
+      throw CommandFailed{ExitStatus::Infeasible};
+    return eligibility;
+  }
+
+  void verify() {
+    const std::optional<Replay> replay = replayWorkflow(plan_, workflow_, network_, compilation_);
+    if (!replay || !checkFigures(plan_, *replay, workflow_, compilation_.diagnostics))
+      throw CommandFailed();
+    plan_.makespan = replay->makespan;
+    plan_.cost = replay->cost;
+    session_.endPhase("verify");
+  }
+
+  void printExpanded(llvm::raw_ostream& out) const { dump(workflow_, program_.pool, out); }
+
+  void printEligibility(llvm::raw_ostream& out) const {
+    const Eligibility eligibility(workflow_, network_, compilation_.environment);
+    for (const TaskClassId tasks : workflow_.classes.ids()) {
+      std::vector<std::string> names;
+      for (const NodeClassId nodes : eligibility.admitting(tasks))
+        for (const NodeId node : eligibility.nodeClasses()[nodes].members)
+          names.push_back(printable(program_.pool.nodes()[node].name));
+      print(out, "  class {} runs on {}\n", tasks.index(), names.empty() ? "nothing" : listed(names));
+    }
+  }
+
+  void printCriticalPath(llvm::raw_ostream& out) const {
+    const CriticalPath path = findCriticalPath(workflow_, placeableEligibility());
+    print(out, "  critical path of {:g} s:", path.length);
+    for (const TaskId task : path.tasks)
+      out << ' ' << vertexName(workflow_, task);
+    out << '\n';
+    for (const TaskId task : workflow_.tasks.ids())
+      print(out, "  {}: earliest start {:g}, latest start {:g}, slack {:g}\n", vertexName(workflow_, task),
+            path.earliestStart[task], path.earliestStart[task] + path.slack(task), path.slack(task));
+  }
+
+  void printReduction(llvm::raw_ostream& out) const {
+    const IdLists<TaskId, TaskId> parents = reduceTransitively(workflow_.graph);
+    print(out, "  {} of {} kept\n", parents.all().size(), counted(workflow_.graph.edgeCount(), "edge"));
+    for (const TaskId vertex : idsBelow<TaskId>(parents.size()))
+      for (const Edge& edge : workflow_.graph.parents(vertex))
+        if (!std::ranges::binary_search(parents[vertex], edge.other))
+          print(out, "  implied: {} -> {}\n", vertexName(workflow_, edge.other),
+                vertexName(workflow_, vertex));
+  }
+
+  Session& session_;
+  Compilation& compilation_;
+  const Program& program_;
+  const Network& network_;
+  const Workflow& workflow_;
+  WorkflowPlan plan_;
+};
+
+} // namespace
+
+std::unique_ptr<TargetPipeline> makeWorkflowPipeline(Session& session, Program& program,
+                                                     const Network& network, const Target& target,
+                                                     const Overrides& overrides) {
+  Workflow& workflow =
+      *llvm::find_if(program.workflows, [&](const Workflow& each) { return each.name == target.name; });
+  workflow.deadline = overrides.deadline.value_or(workflow.deadline);
+  workflow.budget = overrides.budget.value_or(workflow.budget);
+  return std::make_unique<WorkflowPipeline>(session, program, network, workflow);
+}
+
+} // namespace rsl
