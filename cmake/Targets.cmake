@@ -5,12 +5,18 @@ function(rsl_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -ffp-contract=off)
   set_target_properties(${target} PROPERTIES
     COMPILE_WARNING_AS_ERROR ${RSLC_WERROR} UNITY_BUILD ${RSLC_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-  if(NOT RSLC_UNITY AND NOT target STREQUAL rsl_support)
-    target_precompile_headers(${target} REUSE_FROM rsl_support)
-  elseif(NOT RSLC_UNITY)
-    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+  if(NOT RSLC_UNITY AND NOT target STREQUAL rsl_precompiled)
+    target_precompile_headers(${target} REUSE_FROM rsl_precompiled)
   endif()
 endfunction()
+
+if(NOT RSLC_UNITY)
+  file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+  add_library(rsl_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+  target_link_libraries(rsl_precompiled PRIVATE rsl_llvm fmt::fmt)
+  target_precompile_headers(rsl_precompiled PRIVATE ${CMAKE_CURRENT_LIST_DIR}/precompiled.h)
+  rsl_configure(rsl_precompiled)
+endif()
 
 # rsl_library(NAME FOLDERS dir... [PUBLIC lib...] [PRIVATE lib...]): a library of the sources in the folders.
 function(rsl_library name)
