@@ -35,24 +35,23 @@ void reportCycle(const Workflow& workflow, const Cycle& cycle, Diagnostics& diag
                 [&](TaskId vertex) { return vertex.index() < workflow.tasks.size(); });
 
   const Task& first = workflow.tasks[tasks.front()];
-  std::string chain = first.name.str();
-  std::vector<Diagnostic::Note> notes;
+  Diagnostic& diagnostic =
+      diagnostics.report(Code::Cycle, first.origin, "these tasks form a cycle: {}", first.name);
   for (size_t i = 0; i < std::min(tasks.size(), MostShown); ++i) {
     const TaskId childId = tasks[(i + 1) % tasks.size()];
     const Task& parent = workflow.tasks[tasks[i]];
     const Task& child = workflow.tasks[childId];
-    const llvm::StringRef file = fileBetween(workflow, tasks[i], childId);
-    chain +=
-        file.empty() ? fmt::format(" -> {}", child.name) : fmt::format(" -> \"{}\" -> {}", file, child.name);
-    notes.push_back(
-        {child.origin,
-         file.empty() ? fmt::format("'{}' comes after '{}'", child.name, parent.name)
-                      : fmt::format("'{}' reads \"{}\", which '{}' writes", child.name, file, parent.name)});
+    if (const llvm::StringRef file = fileBetween(workflow, tasks[i], childId); file.empty()) {
+      diagnostic.message += fmt::format(" -> {}", child.name);
+      diagnostic.note(child.origin, fmt::format("'{}' comes after '{}'", child.name, parent.name));
+    } else {
+      diagnostic.message += fmt::format(R"( -> "{}" -> {})", file, child.name);
+      diagnostic.note(child.origin,
+                      fmt::format(R"('{}' reads "{}", which '{}' writes)", child.name, file, parent.name));
+    }
   }
   if (tasks.size() > MostShown)
-    chain += fmt::format(" -> ... ({} in all)", counted(tasks.size(), "task"));
-  diagnostics.report(Code::Cycle, first.origin, "these tasks form a cycle: {}", chain).notes =
-      std::move(notes);
+    diagnostic.message += fmt::format(" -> ... ({} in all)", counted(tasks.size(), "task"));
 }
 
 } // namespace rsl
