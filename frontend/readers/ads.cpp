@@ -156,7 +156,8 @@ bool looksLikeAds(llvm::StringRef text) {
     const llvm::StringRef name = assignedName(line);
     if (!isRemark(line) && (name.empty() || line.ends_with(';')))
       return false;
-    if ((name.equals_insensitive("MyType") || name.equals_insensitive("Name")) && line.ends_with('"'))
+    if ((name.equals_insensitive("MyType") || name.equals_insensitive("Name")) && line.ends_with('"') &&
+        !line.contains(';'))
       return true;
   }
   return false;

@@ -52,7 +52,8 @@ public:
 
   const Expr* whole() {
     const Expr* expr = expression();
-    if (!rest_.empty())
+    // HTCondor ignores whatever follows a conditional.
+    if (!rest_.empty() && expr->op != Op::Conditional && expr->op != Op::LooseElvis)
       expected("an operator or the end of the expression");
     return expr;
   }

@@ -151,6 +151,22 @@ Value applyBinary(Op op, Value left, Value right) {
   return op <= Op::Subtract ? arithmetic(op, left, right) : bitwise(op, left, right);
 }
 
+[[gnu::flatten]] void applyBinary(Op op, llvm::ArrayRef<Value> left, llvm::ArrayRef<Value> right, llvm::MutableArrayRef<Value> results) {
+  const size_t leftStep = left.size() > 1 ? 1 : 0;
+  const size_t rightStep = right.size() > 1 ? 1 : 0;
+  const bool isArithmetic = op <= Op::Subtract;
+  for (size_t at = 0; at < results.size(); ++at) {
+    const Value& a = left[at * leftStep];
+    const Value& b = right[at * rightStep];
+    if (isArithmetic && a.isNumber() && b.isNumber())
+      results[at] = arithmetic(op, a, b);
+    else if (a.isCode() || b.isCode())
+      results[at] = a.isCode() ? a : b;
+    else
+      results[at] = applyBinary(op, a, b);
+  }
+}
+
 Value applyLogical(Op op, Value left, Value right) {
   const Truth settles = op == Op::And ? Truth::False : Truth::True;
   const Truth truth = truthOf(right);

@@ -1,6 +1,7 @@
 #include "ir/expr/value.h"
 
-#include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/bit.h>
+#include <llvm/Support/xxhash.h>
 
 #include <cmath>
 
@@ -17,14 +18,16 @@ bool Value::isSameAs(Value other) const {
   if (kind_ != other.kind_ || dimension_ != other.dimension_ || extra_ != other.extra_)
     return false;
   if (isString())
-    return asString() == other.asString();
+    return pointer_ == other.pointer_ || asString() == other.asString();
   return isExceptional() || integer_ == other.integer_;
 }
 
 size_t Value::hash() const {
+  constexpr uint64_t Spread = 0x9E3779B97F4A7C15;
   if (isString())
-    return llvm::hash_value(asString());
-  return llvm::hash_combine(kind_, isExceptional() ? 0 : integer_);
+    return llvm::xxh3_64bits(asString());
+  const auto bits = static_cast<uint64_t>(isExceptional() ? 0 : integer_);
+  return llvm::rotl(((bits ^ (bits >> 32)) + static_cast<uint64_t>(kind_)) * Spread, 32);
 }
 
 std::string describe(Value value) {

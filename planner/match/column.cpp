@@ -51,7 +51,7 @@ OrderIndex::OrderIndex(const Column& column) : kinds_(wordsFor(column.codes().si
     else if (value.isNumber() || isOpaque(value))
       kinds_[word].opaque |= bitOf(row);
     for (size_t bit = 0; bit < bitsInRank_; ++bit)
-      slices_[(word * bitsInRank_) + bit] |= uint64_t{(ranks[code] >> bit) & 1U} << (row % RowsInWord);
+      slices_[(bit * kinds_.size()) + word] |= uint64_t{(ranks[code] >> bit) & 1U} << (row % RowsInWord);
   }
 }
 
@@ -62,16 +62,19 @@ void OrderIndex::narrow(Candidates& candidates, llvm::ArrayRef<RowWord> scope, O
                                      : std::ranges::upper_bound(numbers_, bound)) -
                      numbers_.begin();
   const uint64_t flip = op == Op::Less || op == Op::LessEqual ? ~uint64_t{0} : 0;
-  std::array<uint64_t, std::numeric_limits<Row>::digits> cutIsClear{};
-  for (const auto [bit, mask] : llvm::enumerate(cutIsClear))
-    mask = ((cut >> bit) & 1) - 1;
 
-  candidates.narrow(scope, [&](RowWord word) {
-    const uint64_t* slices = slices_.data() + (word.index * bitsInRank_);
-    uint64_t atLeastCut = ~uint64_t{0};
-    for (size_t bit = 0; bit < bitsInRank_; ++bit)
-      atLeastCut = (atLeastCut & (slices[bit] | cutIsClear[bit])) | (slices[bit] & cutIsClear[bit]);
-    return WordVerdict{(atLeastCut ^ flip) & kinds_[word.index].holds, kinds_[word.index].opaque};
+  const size_t first = scope.front().index;
+  llvm::SmallVector<uint64_t, 512> atLeastCut(scope.back().index + 1 - first, ~uint64_t{0});
+  for (size_t bit = llvm::countr_zero(cut); bit < bitsInRank_; ++bit) {
+    const uint64_t* slice = &slices_[(bit * kinds_.size()) + first];
+    if (((cut >> bit) & 1) != 0)
+      std::transform(atLeastCut.begin(), atLeastCut.end(), slice, atLeastCut.begin(), std::bit_and());
+    else
+      std::transform(atLeastCut.begin(), atLeastCut.end(), slice, atLeastCut.begin(), std::bit_or());
+  }
+  candidates.narrow(scope, [&](size_t word) {
+    const WordVerdict kinds = kinds_[word];
+    return WordVerdict{(atLeastCut[word - first] ^ flip) & kinds.holds, kinds.opaque};
   });
 }
 

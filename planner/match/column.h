@@ -10,8 +10,6 @@ class Column {
 public:
   explicit Column(llvm::ArrayRef<Value> cells);
 
-  Value operator[](Row row) const { return dictionary_[codes_[row]]; }
-  Row codeOf(Row row) const { return codes_[row]; }
   llvm::ArrayRef<Row> codes() const { return codes_; }
   llvm::ArrayRef<Value> dictionary() const { return dictionary_; }
   /// For each code, a row that has it.
@@ -38,7 +36,7 @@ private:
   /// The numbers of the dictionary, ascending. A row's rank is the position of its number here.
   std::vector<double> numbers_;
   size_t bitsInRank_ = 0;
-  /// For each word of rows, a mask for each bit of their ranks, the lowest first.
+  /// For each bit of a rank, the lowest first, the rows that have it set.
   std::vector<uint64_t> slices_;
   /// For each word: the rows that have a rank, and those that only the plain evaluator can compare.
   std::vector<WordVerdict> kinds_;

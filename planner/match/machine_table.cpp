@@ -9,18 +9,10 @@ namespace rsl {
 namespace {
 
 /// These two bound a shard's memory, whatever the jobs are.
-constexpr size_t MostCachedClauses = 1024;
+constexpr size_t MostCachedClauses = 512;
 constexpr size_t MostComputedColumns = 32;
 /// After this many uses, an index has paid for itself, and a cache is nearly full.
 constexpr uint32_t UsesThatPay = 8;
-
-/// One operand of an operation on many rows: a value for each, or a constant.
-struct OperandValues {
-  std::vector<Value> values;
-  Value constant;
-
-  Value operator[](size_t position) const { return values.empty() ? constant : values[position]; }
-};
 
 } // namespace
 
@@ -28,9 +20,7 @@ MachineTable::MachineTable(std::vector<const Ad*> machines, TermPool& terms)
     : machines_(std::move(machines)), terms_(terms), evaluator_(terms.evaluator().environment(), scratch_) {}
 
 MachineTable::Knowledge& MachineTable::knowledgeOf(const Term& term) {
-  if (term.id >= knowledge_.size())
-    knowledge_.resize(terms_.size());
-  return knowledge_[term.id];
+  return knowledge_[&term];
 }
 
 std::vector<Value> MachineTable::cellsOf(Symbol attribute) {
@@ -86,12 +76,10 @@ bool MachineTable::deservesIndex(const Term& subject) {
 }
 
 MachineTable::Cost MachineTable::costOf(const Term& clause) {
-  const Knowledge& knowledge = knowledgeOf(clause);
-  if (clause.isConstant() ||
-      (knowledge.usesAsClause >= UsesThatPay && !clause.hasCalls && !knowledge.verdicts.empty()))
+  const std::optional<Comparison> comparison = asComparison(clause);
+  if (clause.isConstant() || (comparison && deservesIndex(*comparison->subject)))
     return Cost::Indexed;
-  if (const std::optional<Comparison> comparison = asComparison(clause);
-      comparison && deservesIndex(*comparison->subject))
+  if (const Knowledge& known = knowledgeOf(clause); known.usesAsClause >= UsesThatPay && !clause.hasCalls && !known.verdicts.empty())
     return Cost::Indexed;
   const bool hasFewValues =
       clause.soleAttribute && columnOf(*clause.soleAttribute).dictionary().size() <= size() / RowsInWord;
@@ -102,7 +90,7 @@ void MachineTable::narrow(Candidates& candidates, llvm::ArrayRef<RowWord> scope,
   if (clause.isConstant()) {
     const WordVerdict verdict{.opaque = isOpaque(clause.constant) ? ~uint64_t{0} : 0};
     if (truthOf(clause.constant) != Truth::True)
-      candidates.narrow(scope, [&](RowWord /*word*/) { return verdict; });
+      candidates.narrow(scope, [&](size_t /*word*/) { return verdict; });
     return;
   }
   if (const std::optional<Comparison> comparison = asComparison(clause)) {
@@ -127,7 +115,7 @@ void MachineTable::narrow(Candidates& candidates, llvm::ArrayRef<RowWord> scope,
     listRows({index, bits & candidates.alive[index] & ~verdicts[index].known}, unknown);
   if (!unknown.empty())
     learnVerdicts(clause, unknown, verdicts);
-  candidates.narrow(scope, [&](RowWord word) { return verdicts[word.index].verdict; });
+  candidates.narrow(scope, [&](size_t word) { return verdicts[word].verdict; });
 }
 
 void MachineTable::learnVerdicts(const Term& clause, llvm::ArrayRef<Row> rows,
@@ -150,10 +138,11 @@ std::vector<Value> MachineTable::valuesOf(const Term& term, llvm::ArrayRef<Row> 
   if (term.isConstant())
     return std::vector<Value>(rows.size(), term.constant);
   auto gathered = [&](const Column& column, llvm::ArrayRef<Value> byCode) {
-    const auto cells = llvm::map_range(rows, [&](Row row) { return byCode[column.codeOf(row)]; });
-    return std::vector<Value>(cells.begin(), cells.end());
+    std::vector<Value> cells(rows.size());
+    std::ranges::transform(rows, cells.begin(), [&, codes = column.codes()](Row row) { return byCode[codes[row]]; });
+    return cells;
   };
-  if (term.kind == Term::Kind::MachineAttribute || knowledgeOf(term).column) {
+  if (term.kind == Term::Kind::MachineAttribute) {
     const Column& column = columnOf(term);
     return gathered(column, column.dictionary());
   }
@@ -166,27 +155,23 @@ std::vector<Value> MachineTable::valuesOf(const Term& term, llvm::ArrayRef<Row> 
 
 std::vector<Value> MachineTable::applyToRows(const Term& term, llvm::ArrayRef<Row> rows,
                                              Evaluator& evaluator) {
-  llvm::SmallVector<OperandValues, 3> operands;
+  // A constant has one value for all the rows.
+  llvm::SmallVector<std::vector<Value>, 3> operands;
   for (const Term* operand : term.operands)
-    operands.push_back({operand->isConstant() ? std::vector<Value>() : valuesOf(*operand, rows, evaluator),
-                        operand->constant});
+    operands.push_back(valuesOf(*operand, operand->isConstant() ? rows.take_front() : rows, evaluator));
+  std::vector<Value>& results = *std::ranges::max_element(operands, std::less(), &std::vector<Value>::size);
 
-  std::vector<Value> results(rows.size());
   if (isStrictBinary(term.op)) {
-    for (const auto [position, result] : llvm::enumerate(results)) {
-      const Value left = operands[0][position];
-      const Value right = operands[1][position];
-      result = isOpaque(left) || isOpaque(right) ? opaqueValue() : applyBinary(term.op, left, right);
-    }
-    return results;
+    applyBinary(term.op, operands[0], operands[1], results);
+    return std::move(results);
   }
   llvm::SmallVector<Value, 4> arguments(operands.size());
-  for (const auto [position, result] : llvm::enumerate(results)) {
+  for (size_t position = 0; position < rows.size(); ++position) {
     for (const auto [argument, operand] : llvm::zip(arguments, operands))
-      argument = operand[position];
-    result = applyOperation(term, arguments, evaluator);
+      argument = operand[operand.size() > 1 ? position : 0];
+    results[position] = applyOperation(term, arguments, evaluator);
   }
-  return results;
+  return std::move(results);
 }
 
 } // namespace rsl

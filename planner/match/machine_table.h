@@ -4,6 +4,7 @@
 #include "planner/match/term.h"
 
 #include <memory>
+#include <unordered_map>
 
 namespace rsl {
 
@@ -68,8 +69,8 @@ private:
   Arena scratch_;
   Evaluator evaluator_;
 
-  /// By term id.
-  std::deque<Knowledge> knowledge_;
+  /// References into it must survive its growth.
+  std::unordered_map<const Term*, Knowledge> knowledge_;
   llvm::DenseMap<Symbol, const Term*> attributes_;
   size_t cachedClauses_ = 0;
   size_t computedColumns_ = 0;

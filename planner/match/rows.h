@@ -46,18 +46,16 @@ struct WordVerdict {
 /// The machines that a job may still match, a word at a time.
 struct Candidates {
   std::vector<uint64_t> alive;
-  /// Those of them that passed a clause only because it is opaque there.
+  /// Those that passed a clause only because it is opaque there.
   std::vector<uint64_t> doubtful;
 
-  /// Narrows those in `scope` by `judge`, which takes a `RowWord` and gives a `WordVerdict`.
+  /// Narrows those in `scope` by `judge`, which takes the index of a word and gives its `WordVerdict`.
   template <typename Judge>
   void narrow(llvm::ArrayRef<RowWord> scope, Judge judge) {
     for (const auto [index, inScope] : scope) {
-      if (const uint64_t bits = alive[index] & inScope) {
-        const WordVerdict verdict = judge(RowWord{index, bits});
-        alive[index] &= ~bits | verdict.holds | verdict.opaque;
-        doubtful[index] |= bits & verdict.opaque;
-      }
+      const WordVerdict verdict = judge(index);
+      alive[index] &= ~inScope | verdict.holds | verdict.opaque;
+      doubtful[index] |= inScope & verdict.opaque;
     }
   }
 

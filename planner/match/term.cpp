@@ -46,7 +46,7 @@ Value applyOperation(const Term& term, llvm::ArrayRef<Value> operands, Evaluator
       return operands[*chosen];
   if ((op == Op::And || op == Op::Or) && settles(op, operands[0]))
     return Value::boolean(op == Op::Or);
-  if (llvm::any_of(operands, isOpaque))
+  if (llvm::any_of(operands, [](Value operand) { return isOpaque(operand); }))
     return opaqueValue();
 
   switch (op) {

@@ -18,8 +18,6 @@ std::optional<Value> exceptionAmong(llvm::ArrayRef<Value> values) {
   return found == values.end() ? undefinedAmong(values) : *found;
 }
 
-bool allStrings(llvm::ArrayRef<Value> values) { return std::ranges::all_of(values, &Value::isString); }
-
 Value toReal(Value value) {
   if (value.isString()) {
     const std::string text = value.asString().str();

@@ -9,7 +9,9 @@ namespace rsl {
 std::optional<Value> undefinedAmong(llvm::ArrayRef<Value> values);
 /// The first error among `values`, else the first undefined value.
 std::optional<Value> exceptionAmong(llvm::ArrayRef<Value> values);
-bool allStrings(llvm::ArrayRef<Value> values);
+inline bool allStrings(llvm::ArrayRef<Value> values) {
+  return llvm::all_of(values, [](Value value) { return value.isString(); });
+}
 /// The error that stands for a value that a function cannot take. An error keeps its origin.
 inline Value errorFor(Value value) { return value.isError() ? value : Value::error(); }
 

@@ -141,7 +141,8 @@ Value inEachContext(const BuiltinCall& call) {
     scope = binding ? binding.holder : &evaluator.rootOf(*ad);
     code = binding ? binding.stored : code;
   }
-  const Value list = evaluator.recover(evaluator.eval(call.expr.operand(1), scope));
+  const Expr& listExpr = call.expr.operand(1);
+  const Value list = evaluator.recover(evaluator.eval(listExpr, listExpr.op == Op::List ? call.scope : scope));
   if (evaluator.containsLate(list))
     return evaluator.defer(call.expr, {code, list}, Dimension::unknown());
   if (!list.isList())
