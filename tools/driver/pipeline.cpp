@@ -46,6 +46,8 @@ const Target& chooseTarget(Session& session, const Program& program, llvm::Strin
   throw CommandFailed();
 }
 
+} // namespace
+
 SearchOptions searchOptionsFrom(const Session& session) {
   const CommandLine& commandLine = session.commandLine();
   SearchOptions options;
@@ -56,8 +58,6 @@ SearchOptions searchOptionsFrom(const Session& session) {
                      std::chrono::microseconds(static_cast<int64_t>(std::min(limit->baseAmount, 1e9) * 1e6));
   return options;
 }
-
-} // namespace
 
 std::vector<Flag> programFlags(std::vector<Flag> own) {
   own.insert(own.end(), {{"--target", "NAME", "The workflow, request or deployment, if there are several"},

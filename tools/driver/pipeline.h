@@ -27,6 +27,9 @@ public:
   /// `to` is a value of `--to`.
   virtual void emit(llvm::StringRef to, llvm::StringRef path) const = 0;
 
+  /// Prints what stands in the way of a plan, and the nearest change that helps. It needs no plan.
+  virtual void explain(const SearchOptions& options) = 0;
+
   /// The target's IR, and what the passes find, up to and including `lastPass`. It needs no plan.
   virtual void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) = 0;
 };
@@ -41,6 +44,8 @@ std::vector<Flag> planningFlags(std::vector<Flag> own = {});
 
 /// The `--set`s of the command line, after those in `stored`.
 Overrides overridesFrom(const CommandLine& commandLine, Overrides stored = {});
+
+SearchOptions searchOptionsFrom(const Session& session);
 
 /// Nothing if there were errors.
 std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,

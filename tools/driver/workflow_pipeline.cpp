@@ -5,6 +5,7 @@
 #include "passes/transitive_reduction.h"
 #include "planner/schedule/scheduler.h"
 #include "tools/driver/pipeline.h"
+#include "tools/driver/workflow_explanation.h"
 
 namespace rsl {
 namespace {
@@ -82,6 +83,12 @@ public:
     }
     session_.stopOnErrors();
     session_.endPhase("emit");
+  }
+
+  void explain(const SearchOptions& options) override {
+    const llvm::StringRef strategy = session_.commandLine().value("--strategy").value_or("auto");
+    explainWorkflow(session_, workflow_, network_, program_.currency, findSchedulingStrategy(strategy),
+                    options);
   }
 
   void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) override {

@@ -13,11 +13,12 @@ Command matchCommand();
 Command planCommand();
 Command runCommand();
 Command verifyCommand();
+Command whyCommand();
 
 inline std::vector<Command> allCommands() {
   return {
       planCommand(), emitCommand(),  runCommand(),  verifyCommand(),
-      lintCommand(), matchCommand(), evalCommand(), irCommand(),
+      lintCommand(), whyCommand(), matchCommand(), evalCommand(), irCommand(),
   };
 }
 

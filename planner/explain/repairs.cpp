@@ -1,0 +1,287 @@
+#include "planner/explain/repairs.h"
+
+#include "ir/expr/builtins/arguments.h"
+#include "ir/expr/operators.h"
+#include "ir/expr/printer.h"
+#include "planner/explain/mistakes.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
+#include <map>
+
+namespace rsl {
+namespace {
+
+constexpr size_t MostEdits = 4;
+constexpr size_t MostRepairs = 3;
+
+// How far an edit goes. A change of value counts from 0 to 1, by how much of it changes.
+constexpr double DistanceOfCorrection = 0;
+constexpr double DistanceOfNewAttribute = 0.5;
+constexpr double DistanceOfRemoval = 1.5;
+
+/// One change to a job: to an attribute, if it names one, or else to a clause.
+struct Edit {
+  Symbol attribute = {};
+  size_t clause = 0;
+  /// The attribute's literal or the clause's expression; null to remove it.
+  const Expr* replacement = nullptr;
+  double distance = 0;
+
+  bool hasSameSubject(const Edit& other) const {
+    return attribute ? other.attribute && attribute.sameIgnoringCase(other.attribute) : !other.attribute && clause == other.clause;
+  }
+};
+using Edits = llvm::SmallVector<Edit, MostEdits>;
+
+/// The job as it is after some edits.
+struct EditedJob {
+  const Ad* ad;
+  Edits edits;
+};
+
+double distanceBetween(Value from, Value to) {
+  if (from.isNumber() && to.isNumber())
+    return std::abs(from.asReal() - to.asReal()) / std::max({std::abs(from.asReal()), std::abs(to.asReal()), 1.0});
+  if (!from.isString() || !to.isString())
+    return from.isUndefined() ? DistanceOfNewAttribute : 1;
+  // Strings that are not nearly alike are all equally far, so that the commonest wins.
+  const unsigned typos = 1 + (from.asString().size() / 4);
+  const unsigned apart = from.asString().edit_distance_insensitive(to.asString(), true, typos);
+  return apart <= typos && apart < from.asString().size() ? 0.1 * apart : 1;
+}
+
+/// Nobody should be told to be somebody else.
+bool isIdentity(Symbol attribute) {
+  const llvm::StringRef name = attribute.folded().text();
+  return name == "owner" || name == "user" || name.starts_with("x509") || name.starts_with("authtoken");
+}
+
+const Expr* substituted(const Expr& expr, const Expr& from, const Expr& to, ExprPool& exprs) {
+  if (&expr == &from)
+    return &to;
+  llvm::SmallVector<const Expr*> operands;
+  for (const Expr* operand : expr.operands)
+    operands.push_back(substituted(*operand, from, to, exprs));
+  return operands == expr.operands ? &expr : exprs.withOperands(expr, operands);
+}
+
+class RepairFinder {
+public:
+  explicit RepairFinder(Trial& trial) : trial_(trial), query_(trial.query()), exprs_(trial.exprs()) {}
+
+  /// Mends the failing clauses one after another, each by its nearest edit that works.
+  std::optional<Edits> editsToMatch(uint32_t machine) {
+    arena_.reset();
+    EditedJob job{query_.job, {}};
+    while (const std::optional<Failure> failure = firstFailure(job, machine)) {
+      if (job.edits.size() == MostEdits)
+        return std::nullopt;
+      std::vector<Edit> candidates = editsFor(*failure);
+      std::ranges::stable_sort(candidates, std::less(), &Edit::distance);
+      const auto works = llvm::find_if(candidates, [&](const Edit& edit) { return mends(edit, *failure, job, machine); });
+      if (works == candidates.end())
+        return std::nullopt;
+      job = edited(job, *works);
+    }
+    return job.edits;
+  }
+
+  size_t matchesAfter(const Edits& edits) {
+    EditedJob job{query_.job, {}};
+    for (const Edit& edit : edits)
+      job = edited(job, edit);
+    return llvm::count_if(llvm::seq<uint32_t>(query_.machines.size()), [&](uint32_t machine) {
+      return !failingJobClause(job, machine) && trial_.machineAccepts();
+    });
+  }
+
+  /// With `inFull` false, it says what changes but not to what.
+  std::string describe(const Edits& edits, bool inFull) const {
+    std::vector<std::string> parts;
+    for (const Edit& edit : edits) {
+      if (!edit.replacement)
+        parts.push_back(edit.attribute ? fmt::format("without {}", edit.attribute) : fmt::format("without clause {}", edit.clause + 1));
+      else if (!edit.attribute)
+        parts.push_back(fmt::format("with {} as clause {}", inFull ? toText(*edit.replacement) : "", edit.clause + 1));
+      else
+        parts.push_back(inFull ? describeSetting(edit) : edit.attribute.folded().text().str());
+    }
+    if (!inFull)
+      llvm::sort(parts);
+    return listed(parts);
+  }
+
+private:
+  struct Failure {
+    /// Its expression may be null.
+    Part part;
+    /// Of a job's clause.
+    size_t index = 0;
+  };
+
+  std::string describeSetting(const Edit& edit) const {
+    const Value value = edit.replacement->literal;
+    const std::optional<std::string> spelt = query_.spellSetting ? query_.spellSetting(edit.attribute, value) : std::nullopt;
+    return fmt::format("{} {}", value.isNumber() ? "at" : "with", spelt.value_or(fmt::format("{} = {}", edit.attribute, toText(value))));
+  }
+
+  EditedJob edited(EditedJob job, const Edit& edit) {
+    llvm::erase_if(job.edits, [&](const Edit& earlier) { return !edit.attribute && earlier.hasSameSubject(edit); });
+    job.edits.push_back(edit);
+    if (edit.attribute)
+      job.ad = &withAttribute(*job.ad, edit.attribute, edit.replacement ? edit.replacement->literal : Value(), arena_);
+    return job;
+  }
+
+  /// How clause `index` fails on the paired machine, if it does.
+  std::optional<Failure> failureOf(size_t index, const EditedJob& job, uint32_t machine) {
+    const JobClause& clause = query_.clauses[index];
+    const Edit* edit = llvm::find_if(job.edits, [&](const Edit& each) { return each.hasSameSubject({.clause = index}); });
+    const bool isEdited = edit != job.edits.end();
+    const Part part{isEdited ? edit->replacement : clause.expr, Party::Job};
+    const bool holds = part.expr ? trial_.holds(part) : isEdited || clause.admitted.test(machine);
+    return holds ? std::nullopt : std::optional(Failure{part, index});
+  }
+
+  std::optional<Failure> failingJobClause(const EditedJob& job, uint32_t machine) {
+    trial_.pair(*job.ad, *query_.machines[machine]);
+    for (const size_t index : llvm::seq(query_.clauses.size()))
+      if (const std::optional<Failure> failure = failureOf(index, job, machine))
+        return failure;
+    return std::nullopt;
+  }
+
+  std::optional<Failure> firstFailure(const EditedJob& job, uint32_t machine) {
+    if (const std::optional<Failure> failure = failingJobClause(job, machine))
+      return failure;
+    const llvm::SmallVector<const Expr*> refusing = trial_.refusingClauses();
+    return refusing.empty() ? std::nullopt : std::optional(Failure{{refusing.front(), Party::Machine}});
+  }
+
+  bool mends(const Edit& edit, const Failure& failure, const EditedJob& job, uint32_t machine) {
+    if (edit.attribute && llvm::any_of(job.edits, [&](const Edit& earlier) { return earlier.hasSameSubject(edit); }))
+      return false;
+    const EditedJob changed = edited(job, edit);
+    trial_.pair(*changed.ad, *query_.machines[machine]);
+    return failure.part.party == Party::Job ? !failureOf(failure.index, changed, machine) : trial_.holds(failure.part);
+  }
+
+  /// The value nearest to its own that the job's side could have, for the comparison to hold.
+  Value satisfying(const Comparison& comparison) {
+    const Value mine = trial_.valueOf(comparison.jobSide);
+    const Value theirs = trial_.valueOf(comparison.machineSide);
+    if (comparison.op == Op::Call && theirs.isString() && comparison.jobSide.expr == comparison.whole.operand(1).expr)
+      return mine.isString() ? Value::string(arena_.save(mine.asString().str() + ',' + theirs.asString().str())) : theirs;
+    if (comparison.op == Op::Call)
+      return theirs.isString() ? Value::string(StringItems(theirs.asString(), ", ").next().value_or("")) : Value();
+    if ((comparison.op != Op::Less && comparison.op != Op::Greater) || !theirs.isNumber())
+      return theirs;
+    // A step of 1 would be far for a ratio, and a smaller one is odd for a count.
+    const double scale = theirs.isInteger() && !mine.isReal() ? 1 : 1000;
+    const double scaled = theirs.asReal() * scale;
+    return Value::number((comparison.op == Op::Less ? std::ceil(scaled) - 1 : std::floor(scaled) + 1) / scale);
+  }
+
+  /// Proposes that `side`, an attribute of the job or a constant in its clause, have another value.
+  void propose(std::vector<Edit>& edits, const Failure& failure, Part within, Part side, Value value, double distance) {
+    if (!isScalar(value))
+      return;
+    const Expr* literal = exprs_.literal(value);
+    const std::optional<Attribute> attribute = trial_.attributeOf(side);
+    if (attribute && attribute->party == Party::Job) {
+      if (!isIdentity(attribute->name) || distance == DistanceOfCorrection)
+        edits.push_back({.attribute = attribute->name, .replacement = literal, .distance = distance});
+    } else if (failure.part.party == Party::Job && (!attribute || !attribute->stored)) {
+      const Expr* test = substituted(*within.expr, *side.expr, *literal, exprs_);
+      edits.push_back({{}, failure.index, substituted(*failure.part.expr, *within.expr, *test, exprs_), distance});
+    }
+  }
+
+  std::vector<Edit> editsFor(const Failure& failure) {
+    std::vector<Edit> edits;
+    if (failure.part.party == Party::Job && query_.clauses[failure.index].isOptional)
+      edits.push_back({.clause = failure.index, .distance = DistanceOfRemoval});
+    if (!failure.part.expr)
+      return edits;
+
+    for (const Comparison& comparison : trial_.comparisonsIn(failure.part)) {
+      const Part side = comparison.jobSide;
+      const std::optional<Value> meant = probablyMeant(trial_, side);
+      if (meant)
+        propose(edits, failure, comparison.whole, side, *meant, DistanceOfCorrection);
+      const Value value = satisfying(comparison);
+      // Asking for none of something is no way to get it.
+      if (!value.isNumber() || value.asReal() > 0 || !trial_.attributeOf(side))
+        propose(edits, failure, comparison.whole, side, value, std::max(distanceBetween(meant.value_or(trial_.valueOf(side)), value), 1e-12));
+    }
+    trial_.forEachPart(failure.part, [&](Part part) {
+      const std::optional<Attribute> attribute = trial_.attributeOf(part);
+      if (!attribute || attribute->party != Party::Job || isIdentity(attribute->name))
+        return;
+      if (const std::optional<Value> meant = probablyMeant(trial_, part))
+        propose(edits, failure, part, part, *meant, DistanceOfCorrection);
+      if (attribute->stored)
+        edits.push_back({.attribute = attribute->name, .distance = DistanceOfRemoval});
+      else if (part.expr->op == Op::Select)
+        for (const Value value : valuesToTry())
+          propose(edits, failure, part, part, value, DistanceOfNewAttribute);
+    });
+    return edits;
+  }
+
+  Trial& trial_;
+  const MatchQuery& query_;
+  ExprPool& exprs_;
+  Arena arena_;
+};
+
+struct Candidate {
+  Edits edits;
+  double distance = 0;
+  /// The machines for which it was found.
+  size_t votes = 0;
+};
+
+/// For each set of things to change, the nearest values to change them to.
+std::vector<Candidate> nearestOfEachKind(RepairFinder& finder, llvm::ArrayRef<uint32_t> nearMisses) {
+  struct Kind {
+    double distance = HUGE_VAL;
+    std::map<std::string, Candidate> nearest;
+  };
+  std::map<std::string, Kind> kinds;
+  for (const uint32_t machine : nearMisses) {
+    const std::optional<Edits> edits = finder.editsToMatch(machine);
+    if (!edits)
+      continue;
+    double distance = 0;
+    for (const Edit& edit : *edits)
+      distance += edit.distance;
+    Kind& kind = kinds[finder.describe(*edits, false)];
+    if (distance < kind.distance)
+      kind = {distance, {}};
+    if (distance == kind.distance)
+      ++kind.nearest.try_emplace(finder.describe(*edits, true), Candidate{*edits, distance}).first->second.votes;
+  }
+  std::vector<Candidate> candidates;
+  candidates.reserve(kinds.size());
+  for (const auto& [subjects, kind] : kinds)
+    candidates.push_back(std::ranges::max_element(kind.nearest, std::less(), [](const auto& entry) { return entry.second.votes; })->second);
+  return candidates;
+}
+
+} // namespace
+
+std::vector<Explanation::Repair> findRepairs(Trial& trial, llvm::ArrayRef<uint32_t> nearMisses) {
+  RepairFinder finder(trial);
+  std::vector<Candidate> candidates = nearestOfEachKind(finder, nearMisses);
+  std::ranges::stable_sort(candidates, std::less(), [](const Candidate& each) { return std::pair(each.edits.size(), each.distance); });
+  std::vector<Explanation::Repair> repairs;
+  for (const Candidate& candidate : llvm::ArrayRef(candidates).take_front(MostRepairs))
+    if (candidate.edits.size() == candidates.front().edits.size())
+      repairs.push_back({finder.describe(candidate.edits, true), finder.matchesAfter(candidate.edits)});
+  return repairs;
+}
+
+} // namespace rsl

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "planner/schedule/scheduler.h"
+#include "tools/driver/session.h"
+
+namespace rsl {
+
+/// Prints why tasks fit no node; or, if all do, why the limits leave no plan and which would.
+void explainWorkflow(Session& session, const Workflow& workflow, const Network& network,
+                     llvm::StringRef currency, const SchedulingStrategy& strategy,
+                     const SearchOptions& options);
+
+} // namespace rsl
