@@ -26,8 +26,10 @@ size_t lengthOfValue(llvm::StringRef text) {
       at = std::max(at + 1, text.size() - skipClassAdSpace(text.drop_front(at)).size()) - 1;
     } else if (c == '(' || c == '[' || c == '{') {
       ++depth;
-    } else if ((c == ';' && depth == 0) || ((c == ')' || c == ']' || c == '}') && depth-- == 0)) {
+    } else if (const bool closes = c == ')' || c == ']' || c == '}'; depth == 0 && (closes || c == ';')) {
       return at;
+    } else if (closes) {
+      --depth;
     }
   }
   return text.size();

@@ -260,8 +260,11 @@ private:
     };
     const llvm::StringRef whole = digits();
     const size_t wholeEnd = end;
-    if (peek(end) == '.' && (++end, digits().empty()))
-      fail("a decimal point needs a digit after it");
+    if (peek(end) == '.') {
+      ++end;
+      if (digits().empty())
+        fail("a decimal point needs a digit after it");
+    }
     if (llvm::toLower(peek(end)) == 'e') {
       end += peek(end + 1) == '+' || peek(end + 1) == '-' ? 2 : 1;
       if (digits().empty())

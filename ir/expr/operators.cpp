@@ -151,7 +151,8 @@ Value applyBinary(Op op, Value left, Value right) {
   return op <= Op::Subtract ? arithmetic(op, left, right) : bitwise(op, left, right);
 }
 
-[[gnu::flatten]] void applyBinary(Op op, llvm::ArrayRef<Value> left, llvm::ArrayRef<Value> right, llvm::MutableArrayRef<Value> results) {
+[[gnu::flatten]] void applyBinary(Op op, llvm::ArrayRef<Value> left, llvm::ArrayRef<Value> right,
+                                  llvm::MutableArrayRef<Value> results) {
   const size_t leftStep = left.size() > 1 ? 1 : 0;
   const size_t rightStep = right.size() > 1 ? 1 : 0;
   const bool isArithmetic = op <= Op::Subtract;

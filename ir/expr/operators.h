@@ -23,7 +23,8 @@ Value applyBinary(Op op, Value left, Value right);
 
 /// Likewise for many pairs. A side with one value stands for them all, and `results` may be either side.
 /// An operand that is still `Code` is passed on as the result.
-void applyBinary(Op op, llvm::ArrayRef<Value> left, llvm::ArrayRef<Value> right, llvm::MutableArrayRef<Value> results);
+void applyBinary(Op op, llvm::ArrayRef<Value> left, llvm::ArrayRef<Value> right,
+                 llvm::MutableArrayRef<Value> results);
 
 /// `&&` or `||`, once the left side has not settled it.
 Value applyLogical(Op op, Value left, Value right);

@@ -20,7 +20,9 @@ public:
         continue;
       --stepsLeft_;
       chosen.push_back(index);
-      if (extend(llvm::BitVector(common) &= sets_[index], room - 1))
+      llvm::BitVector narrowed = common;
+      narrowed &= sets_[index];
+      if (extend(narrowed, room - 1))
         return true;
       chosen.pop_back();
     }

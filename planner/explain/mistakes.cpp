@@ -195,10 +195,18 @@ private:
     } else if (countsAsNumber(mine) && theirs.isString() && comparison.op != Op::Call) {
       say("{}s advertise {} as a quoted string, so {} cannot be compared with it; write \"{}\".",
           capitalised(query_.machineNoun), advertised, shown(comparison.jobSide, mine), toText(mine));
-    } else if (!mine.isString() || !theirs.isString() || !comparison.asksForEquality()) {
-      return false;
-    } else if (isQuotedTwice(theirs) &&
-               theirs.asString().drop_front().drop_back().equals_insensitive(mine.asString())) {
+    } else {
+      return mine.isString() && theirs.isString() && comparison.asksForEquality() &&
+             checkSpelling(comparison, mine, theirs);
+    }
+    return true;
+  }
+
+  /// Likewise for two strings.
+  bool checkSpelling(const Comparison& comparison, Value mine, Value theirs) {
+    const std::string advertised = subjectOf(comparison.machineSide);
+    if (isQuotedTwice(theirs) &&
+        theirs.asString().drop_front().drop_back().equals_insensitive(mine.asString())) {
       say("A {} advertises {} = {}, which is quoted twice.", query_.machineNoun, advertised, toText(theirs));
     } else if (comparison.op == Op::Is && mine.asString().equals_insensitive(theirs.asString())) {
       say("{} differs from {} = {} only in case, which =?= does not ignore; write {}, or compare with ==.",

@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 
 namespace rsl {
 namespace {
@@ -30,7 +31,8 @@ struct Edit {
   double distance = 0;
 
   bool hasSameSubject(const Edit& other) const {
-    return attribute ? other.attribute && attribute.sameIgnoringCase(other.attribute) : !other.attribute && clause == other.clause;
+    return attribute ? other.attribute && attribute.sameIgnoringCase(other.attribute)
+                     : !other.attribute && clause == other.clause;
   }
 };
 using Edits = llvm::SmallVector<Edit, MostEdits>;
@@ -43,7 +45,8 @@ struct EditedJob {
 
 double distanceBetween(Value from, Value to) {
   if (from.isNumber() && to.isNumber())
-    return std::abs(from.asReal() - to.asReal()) / std::max({std::abs(from.asReal()), std::abs(to.asReal()), 1.0});
+    return std::abs(from.asReal() - to.asReal()) /
+           std::max({std::abs(from.asReal()), std::abs(to.asReal()), 1.0});
   if (!from.isString() || !to.isString())
     return from.isUndefined() ? DistanceOfNewAttribute : 1;
   // Strings that are not nearly alike are all equally far, so that the commonest wins.
@@ -75,17 +78,19 @@ public:
   std::optional<Edits> editsToMatch(uint32_t machine) {
     arena_.reset();
     EditedJob job{query_.job, {}};
-    while (const std::optional<Failure> failure = firstFailure(job, machine)) {
-      if (job.edits.size() == MostEdits)
+    for (size_t attempts = 0; const std::optional<Failure> failure = firstFailure(job, machine); ++attempts) {
+      if (attempts == 2 * MostEdits)
         return std::nullopt;
       std::vector<Edit> candidates = editsFor(*failure);
+      addSolvedEdits(candidates, *failure, job, machine);
       std::ranges::stable_sort(candidates, std::less(), &Edit::distance);
-      const auto works = llvm::find_if(candidates, [&](const Edit& edit) { return mends(edit, *failure, job, machine); });
+      const auto works =
+          llvm::find_if(candidates, [&](const Edit& edit) { return mends(edit, *failure, job, machine); });
       if (works == candidates.end())
         return std::nullopt;
       job = edited(job, *works);
     }
-    return job.edits;
+    return job.edits.size() <= MostEdits ? std::optional(job.edits) : std::nullopt;
   }
 
   size_t matchesAfter(const Edits& edits) {
@@ -102,9 +107,11 @@ public:
     std::vector<std::string> parts;
     for (const Edit& edit : edits) {
       if (!edit.replacement)
-        parts.push_back(edit.attribute ? fmt::format("without {}", edit.attribute) : fmt::format("without clause {}", edit.clause + 1));
+        parts.push_back(edit.attribute ? fmt::format("without {}", edit.attribute)
+                                       : fmt::format("without clause {}", edit.clause + 1));
       else if (!edit.attribute)
-        parts.push_back(fmt::format("with {} as clause {}", inFull ? toText(*edit.replacement) : "", edit.clause + 1));
+        parts.push_back(
+            fmt::format("with {} as clause {}", inFull ? toText(*edit.replacement) : "", edit.clause + 1));
       else
         parts.push_back(inFull ? describeSetting(edit) : edit.attribute.folded().text().str());
     }
@@ -123,22 +130,33 @@ private:
 
   std::string describeSetting(const Edit& edit) const {
     const Value value = edit.replacement->literal;
-    const std::optional<std::string> spelt = query_.spellSetting ? query_.spellSetting(edit.attribute, value) : std::nullopt;
-    return fmt::format("{} {}", value.isNumber() ? "at" : "with", spelt.value_or(fmt::format("{} = {}", edit.attribute, toText(value))));
+    const std::optional<std::string> spelt =
+        query_.spellSetting ? query_.spellSetting(edit.attribute, value) : std::nullopt;
+    return fmt::format("{} {}", value.isNumber() ? "at" : "with",
+                       spelt.value_or(fmt::format("{} = {}", edit.attribute, toText(value))));
   }
 
-  EditedJob edited(EditedJob job, const Edit& edit) {
-    llvm::erase_if(job.edits, [&](const Edit& earlier) { return !edit.attribute && earlier.hasSameSubject(edit); });
+  EditedJob edited(EditedJob job, Edit edit) {
+    // A second edit of one thing goes some of the way that the first left.
+    const auto* earlier =
+        llvm::find_if(job.edits, [&](const Edit& each) { return each.hasSameSubject(edit); });
+    if (earlier != job.edits.end()) {
+      edit.distance =
+          std::max(earlier->distance, earlier->distance + (edit.distance * (1 - earlier->distance)));
+      job.edits.erase(earlier);
+    }
     job.edits.push_back(edit);
     if (edit.attribute)
-      job.ad = &withAttribute(*job.ad, edit.attribute, edit.replacement ? edit.replacement->literal : Value(), arena_);
+      job.ad = &withAttribute(*job.ad, edit.attribute, edit.replacement ? edit.replacement->literal : Value(),
+                              arena_);
     return job;
   }
 
   /// How clause `index` fails on the paired machine, if it does.
   std::optional<Failure> failureOf(size_t index, const EditedJob& job, uint32_t machine) {
     const JobClause& clause = query_.clauses[index];
-    const Edit* edit = llvm::find_if(job.edits, [&](const Edit& each) { return each.hasSameSubject({.clause = index}); });
+    const Edit* edit =
+        llvm::find_if(job.edits, [&](const Edit& each) { return each.hasSameSubject({.clause = index}); });
     const bool isEdited = edit != job.edits.end();
     const Part part{isEdited ? edit->replacement : clause.expr, Party::Job};
     const bool holds = part.expr ? trial_.holds(part) : isEdited || clause.admitted.test(machine);
@@ -161,31 +179,76 @@ private:
   }
 
   bool mends(const Edit& edit, const Failure& failure, const EditedJob& job, uint32_t machine) {
-    if (edit.attribute && llvm::any_of(job.edits, [&](const Edit& earlier) { return earlier.hasSameSubject(edit); }))
-      return false;
     const EditedJob changed = edited(job, edit);
     trial_.pair(*changed.ad, *query_.machines[machine]);
-    return failure.part.party == Party::Job ? !failureOf(failure.index, changed, machine) : trial_.holds(failure.part);
+    return failure.part.party == Party::Job ? !failureOf(failure.index, changed, machine)
+                                            : trial_.holds(failure.part);
   }
 
   /// The value nearest to its own that the job's side could have, for the comparison to hold.
   Value satisfying(const Comparison& comparison) {
     const Value mine = trial_.valueOf(comparison.jobSide);
     const Value theirs = trial_.valueOf(comparison.machineSide);
-    if (comparison.op == Op::Call && theirs.isString() && comparison.jobSide.expr == comparison.whole.operand(1).expr)
-      return mine.isString() ? Value::string(arena_.save(mine.asString().str() + ',' + theirs.asString().str())) : theirs;
+    if (comparison.op == Op::Call && theirs.isString() &&
+        comparison.jobSide.expr == comparison.whole.operand(1).expr)
+      return mine.isString()
+                 ? Value::string(arena_.save(mine.asString().str() + ',' + theirs.asString().str()))
+                 : theirs;
     if (comparison.op == Op::Call)
-      return theirs.isString() ? Value::string(StringItems(theirs.asString(), ", ").next().value_or("")) : Value();
+      return theirs.isString() ? Value::string(StringItems(theirs.asString(), ", ").next().value_or(""))
+                               : Value();
     if ((comparison.op != Op::Less && comparison.op != Op::Greater) || !theirs.isNumber())
       return theirs;
     // A step of 1 would be far for a ratio, and a smaller one is odd for a count.
     const double scale = theirs.isInteger() && !mine.isReal() ? 1 : 1000;
     const double scaled = theirs.asReal() * scale;
-    return Value::number((comparison.op == Op::Less ? std::ceil(scaled) - 1 : std::floor(scaled) + 1) / scale);
+    return Value::number((comparison.op == Op::Less ? std::ceil(scaled) - 1 : std::floor(scaled) + 1) /
+                         scale);
+  }
+
+  /// The job's attributes in `part` that are whole numbers above 0.
+  llvm::SmallVector<Attribute> ownNumbersIn(Part part) const {
+    llvm::SmallVector<Attribute> found;
+    trial_.forEachPart(part, [&](Part each) {
+      const std::optional<Attribute> attribute = trial_.attributeOf(each);
+      if (attribute && attribute->party == Party::Job && attribute->stored &&
+          attribute->stored->isInteger() && attribute->stored->asInteger() > 0)
+        found.push_back(*attribute);
+    });
+    return found;
+  }
+
+  /// Where such a number is inside a formula, as in `2 * RequestMemory <= Memory`, bisection finds how far it
+  /// must fall.
+  void addSolvedEdits(std::vector<Edit>& edits, const Failure& failure, const EditedJob& job,
+                      uint32_t machine) {
+    llvm::SmallVector<Attribute> unknowns;
+    for (const Comparison& comparison :
+         failure.part.expr ? trial_.comparisonsIn(failure.part) : std::vector<Comparison>())
+      for (const Part side : {comparison.jobSide, comparison.machineSide})
+        if (!trial_.attributeOf(side))
+          llvm::append_range(unknowns, ownNumbersIn(side));
+    for (const Attribute& unknown : unknowns) {
+      auto holdsAt = [&](int64_t number) {
+        trial_.pair(withAttribute(*job.ad, unknown.name, Value::integer(number), arena_),
+                    *query_.machines[machine]);
+        return trial_.holds(failure.part);
+      };
+      int64_t enough = 1;
+      if (!holdsAt(enough))
+        continue;
+      for (int64_t tooMuch = unknown.stored->asInteger(); tooMuch - enough > 1;) {
+        const int64_t middle = std::midpoint(enough, tooMuch);
+        (holdsAt(middle) ? enough : tooMuch) = middle;
+      }
+      edits.push_back({unknown.name, 0, exprs_.literal(Value::integer(enough)),
+                       distanceBetween(*unknown.stored, Value::integer(enough))});
+    }
   }
 
   /// Proposes that `side`, an attribute of the job or a constant in its clause, have another value.
-  void propose(std::vector<Edit>& edits, const Failure& failure, Part within, Part side, Value value, double distance) {
+  void propose(std::vector<Edit>& edits, const Failure& failure, Part within, Part side, Value value,
+               double distance) {
     if (!isScalar(value))
       return;
     const Expr* literal = exprs_.literal(value);
@@ -193,9 +256,11 @@ private:
     if (attribute && attribute->party == Party::Job) {
       if (!isIdentity(attribute->name) || distance == DistanceOfCorrection)
         edits.push_back({.attribute = attribute->name, .replacement = literal, .distance = distance});
-    } else if (failure.part.party == Party::Job && (!attribute || !attribute->stored)) {
+    } else if (failure.part.party == Party::Job &&
+               (attribute ? !attribute->stored : ownNumbersIn(side).empty())) {
       const Expr* test = substituted(*within.expr, *side.expr, *literal, exprs_);
-      edits.push_back({{}, failure.index, substituted(*failure.part.expr, *within.expr, *test, exprs_), distance});
+      edits.push_back(
+          {{}, failure.index, substituted(*failure.part.expr, *within.expr, *test, exprs_), distance});
     }
   }
 
@@ -214,7 +279,8 @@ private:
       const Value value = satisfying(comparison);
       // Asking for none of something is no way to get it.
       if (!value.isNumber() || value.asReal() > 0 || !trial_.attributeOf(side))
-        propose(edits, failure, comparison.whole, side, value, std::max(distanceBetween(meant.value_or(trial_.valueOf(side)), value), 1e-12));
+        propose(edits, failure, comparison.whole, side, value,
+                std::max(distanceBetween(meant.value_or(trial_.valueOf(side)), value), 1e-12));
     }
     trial_.forEachPart(failure.part, [&](Part part) {
       const std::optional<Attribute> attribute = trial_.attributeOf(part);
@@ -262,12 +328,15 @@ std::vector<Candidate> nearestOfEachKind(RepairFinder& finder, llvm::ArrayRef<ui
     if (distance < kind.distance)
       kind = {distance, {}};
     if (distance == kind.distance)
-      ++kind.nearest.try_emplace(finder.describe(*edits, true), Candidate{*edits, distance}).first->second.votes;
+      ++kind.nearest.try_emplace(finder.describe(*edits, true), Candidate{*edits, distance})
+            .first->second.votes;
   }
   std::vector<Candidate> candidates;
   candidates.reserve(kinds.size());
   for (const auto& [subjects, kind] : kinds)
-    candidates.push_back(std::ranges::max_element(kind.nearest, std::less(), [](const auto& entry) { return entry.second.votes; })->second);
+    candidates.push_back(std::ranges::max_element(kind.nearest, std::less(), [](const auto& entry) {
+                           return entry.second.votes;
+                         })->second);
   return candidates;
 }
 
@@ -276,7 +345,8 @@ std::vector<Candidate> nearestOfEachKind(RepairFinder& finder, llvm::ArrayRef<ui
 std::vector<Explanation::Repair> findRepairs(Trial& trial, llvm::ArrayRef<uint32_t> nearMisses) {
   RepairFinder finder(trial);
   std::vector<Candidate> candidates = nearestOfEachKind(finder, nearMisses);
-  std::ranges::stable_sort(candidates, std::less(), [](const Candidate& each) { return std::pair(each.edits.size(), each.distance); });
+  std::ranges::stable_sort(candidates, std::less(),
+                           [](const Candidate& each) { return std::pair(each.edits.size(), each.distance); });
   std::vector<Explanation::Repair> repairs;
   for (const Candidate& candidate : llvm::ArrayRef(candidates).take_front(MostRepairs))
     if (candidate.edits.size() == candidates.front().edits.size())

@@ -12,7 +12,8 @@ Party opposite(Party party) { return party == Party::Job ? Party::Machine : Part
 
 /// For `x` and `MY.x`: the expression that `ad` has for `x`. Else null.
 const Expr* ownDefinition(const Expr& expr, const Ad& ad) {
-  const bool isMine = expr.op == Op::Select && expr.operand(0).op == Op::Name && expr.operand(0).name.folded().text() == "my";
+  const bool isMine =
+      expr.op == Op::Select && expr.operand(0).op == Op::Name && expr.operand(0).name.folded().text() == "my";
   const Value* stored = isMine || expr.op == Op::Name ? ad.find(expr.name) : nullptr;
   return stored && stored->isCode() ? stored->asExpr() : nullptr;
 }
@@ -123,7 +124,8 @@ void Trial::forEachPart(Part part, llvm::function_ref<void(Part)> visit) const {
 bool Trial::dependsOn(Part part, Party party) const {
   if (const std::optional<Attribute> attribute = attributeOf(part))
     return attribute->party == party;
-  return llvm::any_of(part.expr->operands, [&](const Expr* operand) { return dependsOn({operand, part.party}, party); });
+  return llvm::any_of(part.expr->operands,
+                      [&](const Expr* operand) { return dependsOn({operand, part.party}, party); });
 }
 
 std::vector<Comparison> Trial::comparisonsIn(Part clause) const {
@@ -132,7 +134,8 @@ std::vector<Comparison> Trial::comparisonsIn(Part clause) const {
     const std::optional<Attribute> attribute = attributeOf(side);
     if (attribute && !attribute->stored && side.expr->op == Op::Name)
       return attribute->party == Party::Machine ? 1 : -1;
-    return 2 * (static_cast<int>(dependsOn(side, Party::Machine)) - static_cast<int>(dependsOn(side, Party::Job)));
+    return 2 * (static_cast<int>(dependsOn(side, Party::Machine)) -
+                static_cast<int>(dependsOn(side, Party::Job)));
   };
   std::vector<Comparison> comparisons;
   forEachPart(clause, [&](Part part) {
@@ -141,8 +144,9 @@ std::vector<Comparison> Trial::comparisonsIn(Part clause) const {
       return;
     const Part left = part.operand(0);
     const Part right = part.operand(1);
-    const Comparison comparison = leaning(left) < leaning(right) ? Comparison{part, left, right, op}
-                                                                  : Comparison{part, right, left, mirrored(op)};
+    const Comparison comparison = leaning(left) < leaning(right)
+                                      ? Comparison{part, left, right, op}
+                                      : Comparison{part, right, left, mirrored(op)};
     const bool involvesOther = part.party == Party::Job ? dependsOn(comparison.machineSide, Party::Machine)
                                                         : dependsOn(comparison.jobSide, Party::Job);
     if (involvesOther)

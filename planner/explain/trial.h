@@ -42,7 +42,9 @@ inline bool isScalar(Value value) { return !value.isExceptional() && value.kind(
 /// Stands for any string, where a policy only asks that an attribute be there.
 inline constexpr llvm::StringRef AnyText = "...";
 /// One value of each type, for an attribute that a job lacks.
-inline std::array<Value, 3> valuesToTry() { return {Value::string(AnyText), Value::integer(1), Value::boolean(true)}; }
+inline std::array<Value, 3> valuesToTry() {
+  return {Value::string(AnyText), Value::integer(1), Value::boolean(true)};
+}
 
 /// A copy of `ad` with one attribute set.
 const Ad& withAttribute(const Ad& ad, Symbol name, Value value, Arena& arena);

@@ -67,10 +67,9 @@ void OrderIndex::narrow(Candidates& candidates, llvm::ArrayRef<RowWord> scope, O
   llvm::SmallVector<uint64_t, 512> atLeastCut(scope.back().index + 1 - first, ~uint64_t{0});
   for (size_t bit = llvm::countr_zero(cut); bit < bitsInRank_; ++bit) {
     const uint64_t* slice = &slices_[(bit * kinds_.size()) + first];
-    if (((cut >> bit) & 1) != 0)
-      std::transform(atLeastCut.begin(), atLeastCut.end(), slice, atLeastCut.begin(), std::bit_and());
-    else
-      std::transform(atLeastCut.begin(), atLeastCut.end(), slice, atLeastCut.begin(), std::bit_or());
+    const bool cutHasBit = ((cut >> bit) & 1) != 0;
+    for (uint64_t& rows : atLeastCut)
+      rows = cutHasBit ? rows & *slice++ : rows | *slice++;
   }
   candidates.narrow(scope, [&](size_t word) {
     const WordVerdict kinds = kinds_[word];

@@ -19,9 +19,7 @@ constexpr uint32_t UsesThatPay = 8;
 MachineTable::MachineTable(std::vector<const Ad*> machines, TermPool& terms)
     : machines_(std::move(machines)), terms_(terms), evaluator_(terms.evaluator().environment(), scratch_) {}
 
-MachineTable::Knowledge& MachineTable::knowledgeOf(const Term& term) {
-  return knowledge_[&term];
-}
+MachineTable::Knowledge& MachineTable::knowledgeOf(const Term& term) { return knowledge_[&term]; }
 
 std::vector<Value> MachineTable::cellsOf(Symbol attribute) {
   auto unknownJob = [&](Symbol /*name*/) { return terms_.opaque(); };
@@ -79,7 +77,8 @@ MachineTable::Cost MachineTable::costOf(const Term& clause) {
   const std::optional<Comparison> comparison = asComparison(clause);
   if (clause.isConstant() || (comparison && deservesIndex(*comparison->subject)))
     return Cost::Indexed;
-  if (const Knowledge& known = knowledgeOf(clause); known.usesAsClause >= UsesThatPay && !clause.hasCalls && !known.verdicts.empty())
+  if (const Knowledge& known = knowledgeOf(clause);
+      known.usesAsClause >= UsesThatPay && !clause.hasCalls && !known.verdicts.empty())
     return Cost::Indexed;
   const bool hasFewValues =
       clause.soleAttribute && columnOf(*clause.soleAttribute).dictionary().size() <= size() / RowsInWord;
@@ -139,7 +138,8 @@ std::vector<Value> MachineTable::valuesOf(const Term& term, llvm::ArrayRef<Row> 
     return std::vector<Value>(rows.size(), term.constant);
   auto gathered = [&](const Column& column, llvm::ArrayRef<Value> byCode) {
     std::vector<Value> cells(rows.size());
-    std::ranges::transform(rows, cells.begin(), [&, codes = column.codes()](Row row) { return byCode[codes[row]]; });
+    std::ranges::transform(rows, cells.begin(),
+                           [&, codes = column.codes()](Row row) { return byCode[codes[row]]; });
     return cells;
   };
   if (term.kind == Term::Kind::MachineAttribute) {

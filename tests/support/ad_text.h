@@ -11,7 +11,9 @@ namespace rsl::test {
 struct AdCompilation : Compilation {
   AdCompilation() {
     environment.now = 20;
-    environment.parseClassAd = [this](llvm::StringRef text) { return parseClassAd(text, environment.exprs).expr; };
+    environment.parseClassAd = [this](llvm::StringRef text) {
+      return parseClassAd(text, environment.exprs).expr;
+    };
   }
 
   /// The ads of a text that must have no error.

@@ -7,8 +7,8 @@ namespace rsl::test {
 std::string RandomAds::literal() {
   if (below(4) != 0)
     return std::to_string(static_cast<int>(below(40)) - 4) + (below(4) == 0 ? ".5" : "");
-  return oneOf({"true", "false", "undefined", "error", R"("x")", R"("X")", R"("x,y")", R"("7")", "9007199254740993",
-                "9007199254740992.0", "0.0"});
+  return oneOf({"true", "false", "undefined", "error", R"("x")", R"("X")", R"("x,y")", R"("7")",
+                "9007199254740993", "9007199254740992.0", "0.0"});
 }
 
 std::string RandomAds::reference() {
@@ -19,13 +19,30 @@ std::string RandomAds::reference() {
 std::string RandomAds::expression(int depth) {
   if (depth <= 0 || below(6) == 0)
     return below(3) == 0 ? literal() : reference();
-  const std::string form =
-      below(2) == 0
-          ? oneOf({"@ && @", "@ || @", "(@ < @)", "(@ >= @)", "(@ == @)", "(@ =!= @)", "(@ + @)", "(@ * @)", "(@ / @)", "!(@)"})
-          : oneOf({"(@ ? @ : @)", "((@) ?: (@))", "ifThenElse(@, @, @)", "isUndefined(@)", "isError(@)", "-(@)",
-                   "member(@, {1, 2, \"x\"})", "max({@, @})", "sum(@)", "{3, 20}[@]", "{@, @}[1]", "[a = @; e = a].e",
-                   "stringListMember(@, @)", "regexp(\"^x\", @)", "size(strcat(@, @))", "split(@)[0]", "eval(\"b\")",
-                   "(CurrentTime > @)", "TARGET.TARGET.a", "nothing(@)", "(@ % @)", "quantize(@, {4, @})"});
+  const std::string form = below(2) == 0 ? oneOf({"@ && @", "@ || @", "(@ < @)", "(@ >= @)", "(@ == @)",
+                                                  "(@ =!= @)", "(@ + @)", "(@ * @)", "(@ / @)", "!(@)"})
+                                         : oneOf({"(@ ? @ : @)",
+                                                  "((@) ?: (@))",
+                                                  "ifThenElse(@, @, @)",
+                                                  "isUndefined(@)",
+                                                  "isError(@)",
+                                                  "-(@)",
+                                                  "member(@, {1, 2, \"x\"})",
+                                                  "max({@, @})",
+                                                  "sum(@)",
+                                                  "{3, 20}[@]",
+                                                  "{@, @}[1]",
+                                                  "[a = @; e = a].e",
+                                                  "stringListMember(@, @)",
+                                                  "regexp(\"^x\", @)",
+                                                  "size(strcat(@, @))",
+                                                  "split(@)[0]",
+                                                  "eval(\"b\")",
+                                                  "(CurrentTime > @)",
+                                                  "TARGET.TARGET.a",
+                                                  "nothing(@)",
+                                                  "(@ % @)",
+                                                  "quantize(@, {4, @})"});
   std::string text;
   for (const char c : form)
     text += c == '@' ? expression(depth - 1) : std::string(1, c);

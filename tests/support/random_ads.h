@@ -17,7 +17,9 @@ public:
 
 private:
   size_t below(size_t limit) { return random_() % limit; }
-  std::string oneOf(std::initializer_list<const char*> choices) { return choices.begin()[below(choices.size())]; }
+  std::string oneOf(std::initializer_list<const char*> choices) {
+    return choices.begin()[below(choices.size())];
+  }
   std::string literal();
   std::string reference();
   std::string clause();

@@ -69,8 +69,9 @@ BOOST_AUTO_TEST_CASE(gives_the_same_bytes_on_any_number_of_threads) {
 }
 
 BOOST_AUTO_TEST_CASE(matches_the_ospool_as_htcondor_does, *boost::unit_test::precondition(hasSharedData)) {
-  const std::string actual = Sandbox().output("rslc match --format tsv --jobs " + word(sharedPath("data/classads/ospool-jobs.ads")) +
-                                              " --machines " + word(sharedPath("data/classads/ospool-slots.ads")));
+  const std::string actual =
+      Sandbox().output("rslc match --format tsv --jobs " + word(sharedPath("data/classads/ospool-jobs.ads")) +
+                       " --machines " + word(sharedPath("data/classads/ospool-slots.ads")));
   BOOST_TEST(actual == readFile(sharedPath("data/classads/ospool-expected.tsv")));
 }
 

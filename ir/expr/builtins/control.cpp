@@ -142,7 +142,8 @@ Value inEachContext(const BuiltinCall& call) {
     code = binding ? binding.stored : code;
   }
   const Expr& listExpr = call.expr.operand(1);
-  const Value list = evaluator.recover(evaluator.eval(listExpr, listExpr.op == Op::List ? call.scope : scope));
+  const Value list =
+      evaluator.recover(evaluator.eval(listExpr, listExpr.op == Op::List ? call.scope : scope));
   if (evaluator.containsLate(list))
     return evaluator.defer(call.expr, {code, list}, Dimension::unknown());
   if (!list.isList())

@@ -42,7 +42,7 @@ struct PatternCache {
 } // namespace
 
 Pattern* Pattern::compiled(llvm::StringRef source, llvm::StringRef options) {
-  thread_local PatternCache cache;
+  static thread_local PatternCache cache;
   if (!cache.last || cache.last->getKey() != source) {
     if (cache.entries.size() >= MostCachedPatterns)
       cache.entries.clear();

@@ -13,7 +13,8 @@ Value concatenated(const BuiltinCall& call) {
     const Value part = toString(call, argument);
     if (!part.isString())
       return part;
-    if ((text += part.asString()).size() > Limits::StringBytes)
+    text += part.asString();
+    if (text.size() > Limits::StringBytes)
       break;
   }
   return newString(call, text);

@@ -17,8 +17,8 @@ Command whyCommand();
 
 inline std::vector<Command> allCommands() {
   return {
-      planCommand(), emitCommand(),  runCommand(),  verifyCommand(),
-      lintCommand(), whyCommand(), matchCommand(), evalCommand(), irCommand(),
+      planCommand(), emitCommand(),  runCommand(),  verifyCommand(), lintCommand(),
+      whyCommand(),  matchCommand(), evalCommand(), irCommand(),
   };
 }
 

@@ -139,7 +139,7 @@ Command evalCommand() {
       "Evaluate a ClassAd expression as HTCondor does",
       {{"--my", "AD", "The ad that holds it: text such as '[a = 1]', or a file (a line for each of its ads)"},
        {"--against", "AD", "The TARGET ad, likewise"},
-       {"--batch", "FILE", "Answer each line of JSON with \"expr\", and perhaps \"my\" and \"target\""}},
+       {"--batch", "FILE", "Answer each line of JSON, which has expr and perhaps my and target"}},
       runEval,
       /*operandsMayStartWithDash=*/true};
 }
