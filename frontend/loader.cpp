@@ -77,6 +77,7 @@ private:
   void loadRsl(SourceId source, bool isLibrary) {
     const ParsedFile file =
         parseRslFile(source, {compilation_.sources, compilation_.environment.exprs, arena_, diagnostics_});
+    program_.isComplete &= file.isWhole;
     program_.skippedAnything |= file.skippedAnything;
     program_.skippedWords.insert(file.skippedWords.begin(), file.skippedWords.end());
     // The library writes USD for whichever currency the program uses.

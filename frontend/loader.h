@@ -21,7 +21,7 @@ struct LoadedProgram {
   llvm::StringRef currency;
   std::optional<int64_t> savedAt;
 
-  /// False if a file could not be read at all.
+  /// False if a file could not be read, or not to its end.
   bool isComplete = true;
   /// Whether a syntax error cost a statement, and which names that may have declared.
   bool skippedAnything = false;

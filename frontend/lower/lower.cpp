@@ -18,11 +18,12 @@ void evaluateConstants(Expander& expander) {
 }
 
 std::string hashInputs(Expander& expander) {
-  // The library is no input: it comes with the program.
+  // The prelude is the program's first source. Like the rest of the library, it is no input.
   const SourceSet& sources = expander.compilation().sources;
   std::string digest = expander.files().observations();
+  const SourceId prelude = expander.program().parts.front()->statements().front().range.source;
   for (const SourceId source : sources.ids())
-    if (!sources.name(source).starts_with("<std."))
+    if (source > prelude && !sources.name(source).starts_with("<std."))
       digest += fmt::format("{:x}\n", llvm::xxh3_64bits(sources.text(source)));
   std::map<std::string, std::string> params;
   for (const auto& [name, text] : expander.options().params)

@@ -79,12 +79,14 @@ void ValueReader::addSettings(const Evaluated& item, Engine engine, Settings& se
     return refuse(item, "a record such as [name = value]");
   ExprPool& exprs = expander_.compilation().environment.exprs;
   const Ad& record = item.value.asAd();
-  for (const auto [name, value] : llvm::zip(record.names(), record.values())) {
+  for (const auto [index, name, value] : llvm::enumerate(record.names(), record.values())) {
+    const ExprSyntax& field =
+        item.syntax->expr->op == Op::EagerRecord ? item.syntax->operands[index] : *item.syntax;
     if (value.isError() || (value.isUndefined() && value.origin() && value.origin()->op != Op::Literal))
-      return refuse({item.site, item.syntax, value, name.text()}, "a value");
+      return refuse({item.site, &field, value, name.text()}, "a value");
     // A quantity keeps its dimension, since only the back end knows the unit that the engine wants.
     const Expr* expr = value.isQuantity() ? exprs.literal(value) : expander_.evaluator().lift(value);
-    settings.push_back({engine, name, expr, item.syntax->range});
+    settings.push_back({engine, name, expr, field.range});
   }
 }
 

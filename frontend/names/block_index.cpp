@@ -64,8 +64,11 @@ void Scopes::addName(BlockIndex& index, const Statement& statement) {
   const Symbol name = statement.name.symbol;
   const auto position = static_cast<uint32_t>(&statement - index.block->statements.data());
   auto addOnce = [&](llvm::DenseMap<Symbol, const Statement*>& table, Symbol key) {
-    if (const auto [earlier, isNew] = table.try_emplace(key, &statement); !isNew)
-      reportDuplicate(*earlier->second, statement);
+    const Statement*& entry = table[key];
+    if (!entry || TargetKinds.has(entry->kind))
+      entry = &statement;
+    else
+      reportDuplicate(*entry, statement);
   };
   auto addMember = [&](Member& member) {
     member.positions.push_back(position);
@@ -85,6 +88,8 @@ void Scopes::addName(BlockIndex& index, const Statement& statement) {
   case StatementKind::Assignment: return addMember(index.attributes[name.folded()]);
   default: break;
   }
+  if (TargetKinds.has(statement.kind) && statement.indexes.empty())
+    index.definitions.try_emplace(name, &statement);
   if (!declaresMember(statement))
     return;
   const bool isFirst = !index.declarations.contains(name);

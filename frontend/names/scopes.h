@@ -22,7 +22,7 @@ struct Referent {
     BuiltIn,
     /// A node of `entity`, the program, that came from a file of another format.
     ImportedNode,
-    /// A template or a recipe, which has no value.
+    /// A template, a recipe or a target, which has no value.
     Definition,
   };
 

@@ -15,8 +15,8 @@ bool containsIgnoringCase(Names names, Symbol name) {
 
 bool declaresMember(const Statement& statement) {
   using enum StatementKind;
-  constexpr Kinds Declarations{Use,  Import, Node,     Resource, Workflow,   Task,      Request,  Deployment,
-                               Pick, Place,  Property, Requires, Implements, Interface, Component};
+  constexpr Kinds Declarations{Use,   Import,   Node,     Resource,   Task,      Pick,
+                               Place, Property, Requires, Implements, Interface, Component};
   return statement.name && (Declarations | PortKinds).has(statement.kind);
 }
 

@@ -10,6 +10,9 @@ namespace rsl {
 /// A task's files.
 constexpr Kinds PortKinds{StatementKind::Input, StatementKind::Output, StatementKind::Tool};
 
+/// What `--target` chooses. Expressions cannot name them, so their names clash with no others.
+constexpr Kinds TargetKinds{StatementKind::Workflow, StatementKind::Request, StatementKind::Deployment};
+
 /// Whether the statement gives its entity a member that can be named.
 bool declaresMember(const Statement& statement);
 /// Whether two declarations may have one name, as the members of a family or the arms of an `if` do.

@@ -21,6 +21,8 @@ struct ParsedFile {
   /// The words of statements that were skipped for a syntax error. Any of them may have been declared.
   std::vector<Symbol> skippedWords;
   bool skippedAnything = false;
+  /// False if its blocks cannot be told apart, so that any further check would only add noise.
+  bool isWhole = true;
 };
 
 /// Reports every syntax error, and returns the statements that have none.

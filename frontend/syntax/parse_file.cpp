@@ -46,7 +46,7 @@ public:
       }
     } catch (const SyntaxError& error) {
       report(error);
-      file_.skippedAnything = true;
+      file_.isWhole = false;
     }
     file_.root = makeBlock(statements);
     file_.currencies = exprs_.currencies();
@@ -143,7 +143,7 @@ private:
       if (!suspect_ && atLineStart() && indentOf(closing.begin) < indentOf(owner.range.begin))
         suspect_ = opening;
       tokens_.consume();
-    } else if (!std::exchange(file_.skippedAnything, true)) {
+    } else if (std::exchange(file_.isWhole, false) && !file_.skippedAnything) {
       report({suspect_ ? suspect_ : opening, "this '{' is never closed", "add the '}' where the block ends"});
     }
     return makeBlock(statements);

@@ -39,7 +39,7 @@ const Target& chooseTarget(Session& session, const Program& program, llvm::Strin
   else if (asked)
     diagnostics.report(Code::NoTarget, {}, "there is no target '{}'", *asked)
         .suggest(nearMiss)
-        .help("there are " + listed(names, "and", 50));
+        .help("the program has " + listed(names, "and", 50));
   else
     diagnostics.report(Code::NoTarget, {}, "there are several targets: {}", listed(names, "and", 50))
         .help("choose one with --target");
