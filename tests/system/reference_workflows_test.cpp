@@ -1,0 +1,82 @@
+// The public workflows in ../shared, on the DAS-3 pool.
+#include "ir/support/text.h"
+#include "planner/schedule/strategy.h"
+#include "tests/support/sandbox.h"
+
+#include <llvm/Support/JSON.h>
+
+#include <sstream>
+
+namespace rsl::test {
+namespace {
+
+struct ReferenceRow {
+  std::string size;
+  std::string file;
+  double factor = 0;
+  double deadline = 0;
+  double heftMakespan = 0;
+  double heftCost = 0;
+  double bound = 0;
+  double best = 0;
+};
+
+std::vector<ReferenceRow> referenceRows() {
+  std::vector<ReferenceRow> rows;
+  std::istringstream table(readFile(sharedPath("data/workflows/reference.tsv")));
+  for (std::string line; std::getline(table, line);)
+    if (ReferenceRow row; std::istringstream(line) >> row.size >> row.file >> row.factor >> row.deadline >>
+                          row.heftMakespan >> row.heftCost >> row.bound >> row.best)
+      rows.push_back(row);
+  BOOST_TEST_REQUIRE(!rows.empty());
+  return rows;
+}
+
+struct ReferenceSandbox : Sandbox {
+  /// Plans, has the saved plan verified, and returns it.
+  llvm::json::Object planOf(const std::filesystem::path& workflow, const std::string& flags) const {
+    const std::string files =
+        word(sourcePath("examples/das3.rsl")) + ' ' + word(sharedPath("data/workflows") / workflow);
+    output(fmt::format("rslc plan {0} {1} -o plan.json && rslc verify plan.json {0}", files, flags));
+    return *llvm::cantFail(llvm::json::parse(read("plan.json"))).getAsObject();
+  }
+};
+
+} // namespace
+
+BOOST_FIXTURE_TEST_SUITE(reference_workflows_test, ReferenceSandbox,
+                         *boost::unit_test::precondition(hasSharedData))
+
+BOOST_AUTO_TEST_CASE(each_plans_with_each_strategy_and_verifies) {
+  for (const char* extension : {".xml", ".json"})
+    for (const std::filesystem::path& path : filesUnder(sharedPath("data/workflows"), extension))
+      for (const SchedulingStrategy* strategy : schedulingStrategies())
+        BOOST_TEST(!planOf(path, "--effort 1 --strategy " + strategy->name.str()).getArray("tasks")->empty());
+}
+
+BOOST_AUTO_TEST_CASE(heft_has_the_reference_figures_and_pcp_is_cheaper_and_on_time) {
+  for (const ReferenceRow& row : referenceRows()) {
+    BOOST_TEST_INFO_SCOPE(row.file << " at " << row.factor);
+    if (row.factor < 1.5) {
+      const llvm::json::Object heft = planOf(row.file, "--strategy heft");
+      BOOST_TEST(*heft.getNumber("makespan") == row.heftMakespan, boost::test_tools::tolerance(0.002));
+      BOOST_TEST(*heft.getNumber("cost") == row.heftCost, boost::test_tools::tolerance(0.002));
+      continue;
+    }
+    const llvm::json::Object pcp =
+        planOf(row.file, fmt::format("--strategy pcp --deadline {}s", row.deadline));
+    BOOST_TEST(*pcp.getNumber("makespan") <= row.deadline * (1 + 1e-9));
+    BOOST_TEST(*pcp.getNumber("cost") < row.heftCost);
+    BOOST_TEST(*pcp.getNumber("cost") >= row.bound * (1 - 1e-4));
+    BOOST_TEST(*pcp.getNumber("bound") <= row.best * (1 + 1e-5));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_specs_compile_without_a_warning) {
+  for (const std::filesystem::path& path : filesUnder(sharedPath("specs"), ".rsl"))
+    BOOST_TEST(output(fmt::format("rslc lint -C {} {}", word(path.parent_path()), word(path))) == "");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace rsl::test

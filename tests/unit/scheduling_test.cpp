@@ -1,0 +1,183 @@
+// Every strategy on seeded random workflows and pools that use the whole cost model.
+#include "ir/verify/workflow_verifier.h"
+#include "planner/schedule/bounds.h"
+#include "planner/schedule/scheduler.h"
+#include "tests/support/compiled.h"
+#include "tests/support/dice.h"
+#include "tests/support/sandbox.h"
+
+namespace rsl::test {
+namespace {
+
+std::string randomPool(Dice& dice, int nodes) {
+  std::string text;
+  for (int i = 0; i < nodes; ++i) {
+    const int count = dice.between(1, 2);
+    text += fmt::format("node n[{}] {{ count = {}; Cpus = {}; Memory = {} GiB; Gpus = {}; speed = {}; price "
+                        "= {} USD/h; gpu_price = 900 USD/h; wait = {} s;",
+                        i, count, i == 0 ? 2 : dice.between(1, 3), i == 0 ? 4 : dice.between(1, 4),
+                        i == 0 ? 1 : 0, dice.between(1, 4), 360 * dice.between(0, 9), dice.oneOf({0, 0, 3}));
+    if (dice.oneIn(3))
+      text += fmt::format(" busy {} s .. {} s machines {};", dice.between(0, 5), dice.between(6, 20),
+                          dice.between(1, count));
+    if (i > 0 && dice.oneIn(4))
+      text += " max_runtime = 4 s;";
+    text += dice.oneIn(5) ? " zone = \"shared\"; }\n" : " }\n";
+    if (i > 0 && !dice.oneIn(6))
+      text +=
+          fmt::format("link n[{}] {} n[{}] {{ bandwidth = {} MB/s; latency = 100 ms; price = {} USD/GB; }}\n",
+                      dice.between(0, i - 1), dice.oneOf({"--", "--", "--", "->"}), i, dice.between(1, 5),
+                      200 * dice.between(0, 2));
+  }
+  return text +
+         fmt::format("file \"raw\" {{ size = 4 MB; replica n[0] \"/raw\"; replica n[{}] \"/raw\"; }}\n",
+                     nodes - 1);
+}
+
+std::string randomWorkflow(Dice& dice, int tasks) {
+  std::string text = dice.oneIn(3) ? "workflow w { home = n[0];\n" : "workflow w {\n";
+  for (int i = 0; i < tasks; ++i) {
+    text += fmt::format(
+        "task t[{}] {{ work = {} s; cpus = {}; memory = {} GiB; gpus = {}; output \"f{}\" size {} MB;", i,
+        dice.between(0, 12), dice.oneOf({1, 1, 2}), dice.between(0, 3), dice.oneOf({0, 0, 0, 1}), i,
+        dice.between(0, 6));
+    for (int parent = 0; parent < i; ++parent)
+      if (dice.oneIn(1 + (i / 2) + 1))
+        text += fmt::format(" input \"f{}\";", parent);
+    if (i >= 6 && dice.oneIn(2))
+      text += " after early;";
+    text += dice.oneIn(4) ? " input \"raw\"; }\n" : " }\n";
+  }
+  return text + (tasks > 6 ? "let early = [t[0], t[1], t[2]]; }\n" : "}\n");
+}
+
+struct Instance {
+  explicit Instance(const std::string& source)
+      : text(source), compiled(source), workflow(compiled.valid().workflows.front()),
+        network(compiled.valid().pool), eligibility(workflow, network, compiled.compilation.environment),
+        problem(workflow, network, eligibility) {}
+
+  /// The outcome, whose plan, if it has one, has passed the verifier.
+  SchedulingOutcome solve(const SchedulingStrategy& strategy) {
+    SearchOptions options;
+    options.effort = 1;
+    SchedulingOutcome outcome = scheduleWorkflow(problem, strategy, options, "USD");
+    if (hasPlan(outcome)) {
+      const std::optional<Replay> replay =
+          replayWorkflow(outcome.plan, workflow, network, compiled.compilation);
+      BOOST_TEST_REQUIRE(
+          (replay && checkFigures(outcome.plan, *replay, workflow, compiled.compilation.diagnostics)),
+          strategy.name.str() << ": " << compiled.diagnostics() << text);
+    }
+    return outcome;
+  }
+  static bool hasPlan(const SchedulingOutcome& outcome) { return outcome.verdict <= Verdict::Feasible; }
+
+  std::string text;
+  Compiled compiled;
+  Workflow& workflow;
+  Network network;
+  Eligibility eligibility;
+  SchedulingProblem problem;
+};
+
+/// Visits the schedule of every order of the tasks with every choice of sites that admit them.
+void forEachSchedule(const Instance& instance, llvm::function_ref<void(const Schedule&)> visit) {
+  const SchedulingProblem& problem = instance.problem;
+  std::vector<TaskId> order = problem.graph().order();
+  llvm::sort(order);
+  do {
+    auto followsParents = [&](TaskId task) {
+      return llvm::all_of(problem.graph().parents(task), [&](const Edge& parent) {
+        return llvm::find(order, parent.other) < llvm::find(order, task);
+      });
+    };
+    if (!llvm::all_of(order, followsParents))
+      continue;
+    IdVector<TaskId, SiteId> sites(order.size());
+    for (size_t code = 0; code < static_cast<size_t>(std::pow(problem.sites().size(), order.size()));
+         ++code) {
+      size_t digits = code;
+      for (SiteId& site : sites)
+        site = SiteId(std::exchange(digits, digits / problem.sites().size()) % problem.sites().size());
+      if (llvm::any_of(order, [&](TaskId task) {
+            return instance.eligibility.runtime(instance.workflow.tasks[task], sites[task]) == Unlimited;
+          }))
+        continue;
+      if (const std::optional<Schedule> schedule = scheduleAssignment(problem, order, sites);
+          schedule && schedule->makespan < Unlimited)
+        visit(*schedule);
+    }
+  } while (std::ranges::next_permutation(order).found);
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(scheduling_test)
+
+BOOST_AUTO_TEST_CASE(every_plan_verifies_and_auto_is_never_worse) {
+  size_t plans = 0;
+  for (uint64_t seed = 0; seed < 150; ++seed) {
+    Dice dice(seed);
+    const std::string pool = randomPool(dice, dice.between(1, 4));
+    Instance instance(pool + randomWorkflow(dice, dice.between(1, 20)));
+    const SchedulingOutcome free = instance.solve(AutoScheduling);
+    BOOST_TEST_REQUIRE(Instance::hasPlan(free), free.reason << '\n' << instance.text);
+    if (seed % 3 == 1)
+      instance.workflow.deadline = free.plan.makespan * dice.oneOf({1.1, 1.5, 3.0});
+    if (seed % 3 == 2)
+      instance.workflow.budget = free.plan.cost * dice.oneOf({0.8, 1.0});
+
+    const Objective objective = objectiveOf(instance.workflow);
+    const SchedulingOutcome best = instance.solve(AutoScheduling);
+    for (const SchedulingStrategy* strategy : schedulingStrategies()) {
+      const SchedulingOutcome outcome = instance.solve(*strategy);
+      if (!Instance::hasPlan(outcome) || !strategy->suits(instance.problem))
+        continue;
+      ++plans;
+      BOOST_TEST_REQUIRE(
+          (Instance::hasPlan(best) && atMost(best.plan.value(objective), outcome.plan.value(objective))),
+          strategy->name.str() << '\n'
+                               << instance.text);
+    }
+  }
+  BOOST_TEST(plans > 300);
+}
+
+BOOST_AUTO_TEST_CASE(no_schedule_beats_a_bound_or_a_proof) {
+  size_t schedules = 0;
+  for (uint64_t seed = 0; seed < 150; ++seed) {
+    Dice dice(seed);
+    const std::string pool = randomPool(dice, 3);
+    Instance instance(pool + randomWorkflow(dice, 4));
+    if (seed % 2 == 1)
+      instance.workflow.deadline = dice.between(5, 40);
+    const SchedulingOutcome outcome = instance.solve(AutoScheduling);
+    forEachSchedule(instance, [&](const Schedule& schedule) {
+      if (schedule.makespan > instance.workflow.deadline)
+        return;
+      ++schedules;
+      const double value = seed % 2 == 1 ? schedule.cost : schedule.makespan;
+      BOOST_TEST_REQUIRE(
+          (outcome.verdict != Verdict::Infeasible && atMost(outcome.plan.header.bound.value_or(0), value)),
+          instance.text);
+    });
+  }
+  BOOST_TEST(schedules > 1000);
+}
+
+BOOST_AUTO_TEST_CASE(heft_gives_the_textbook_makespan) {
+  BOOST_TEST(Instance(readFile(sourcePath("examples/textbook.rsl"))).solve(Heft).plan.makespan == 80);
+}
+
+BOOST_FIXTURE_TEST_CASE(the_bytes_do_not_depend_on_the_threads, Sandbox) {
+  const std::string command =
+      "rslc plan --format json " + word(sourcePath("examples/survey.rsl")) + " --threads ";
+  const std::string onOne = output(command + "1");
+  BOOST_TEST(output(command + "2") == onOne);
+  BOOST_TEST(output(command + "16") == onOne);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace rsl::test
