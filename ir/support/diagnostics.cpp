@@ -13,6 +13,16 @@ llvm::ArrayRef<CodeInfo> allCodes() {
   return Table;
 }
 
+Diagnostic& Diagnostic::note(SourceRange where, std::string text) {
+  notes.push_back({where, std::move(text)});
+  return *this;
+}
+
+Diagnostic& Diagnostic::help(std::string text) {
+  advice = std::move(text);
+  return *this;
+}
+
 Diagnostic& Diagnostic::suggest(const NearMiss& nearMiss) {
   if (!nearMiss.best().empty())
     message += fmt::format("; did you mean '{}'?", nearMiss.best());

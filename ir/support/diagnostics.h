@@ -42,14 +42,8 @@ struct Diagnostic {
   /// The way out.
   std::string advice;
 
-  Diagnostic& note(SourceRange where, std::string text) {
-    notes.push_back({where, std::move(text)});
-    return *this;
-  }
-  Diagnostic& help(std::string text) {
-    advice = std::move(text);
-    return *this;
-  }
+  Diagnostic& note(SourceRange where, std::string text);
+  Diagnostic& help(std::string text);
   /// Adds "did you mean" to the message, if the search found a name.
   Diagnostic& suggest(const NearMiss& nearMiss);
 };
