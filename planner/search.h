@@ -1,10 +1,8 @@
 // What every planner's strategies are given, and how they end.
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <optional>
 
 namespace rsl {
@@ -16,15 +14,10 @@ struct SearchOptions {
   unsigned effort = DefaultEffort;
   uint64_t seed = 0;
 
-  /// With either of these, a search may end early with the best that it has.
+  /// A search ends by then, with the best that it has.
   std::optional<std::chrono::steady_clock::time_point> stopAt;
-  const std::atomic<bool>* interrupted = nullptr;
-  /// Hears, on any one thread at a time, what share of the work is done.
-  std::function<void(double)> onProgress;
 
-  bool mustStop() const {
-    return (interrupted && *interrupted) || (stopAt && std::chrono::steady_clock::now() >= *stopAt);
-  }
+  bool mustStop() const { return stopAt && std::chrono::steady_clock::now() >= *stopAt; }
 };
 
 enum class Verdict : uint8_t {

@@ -43,7 +43,7 @@ public:
   Diagnostics& diagnostics() const { return diagnostics_; }
 
 private:
-  Diagnostic& withOrigin(Diagnostic& diagnostic, Site site);
+  static Diagnostic& withOrigin(Diagnostic& diagnostic, Site site);
   void explainMiss(Site site, const Expr& select);
 
   Diagnostics& diagnostics_;

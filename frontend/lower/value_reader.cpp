@@ -120,7 +120,7 @@ Value ValueReader::forAd(const Evaluated& item, Party party, Symbol attribute) {
   const Value value = item.value;
   Evaluator& evaluator = expander_.evaluator();
   const std::optional<Unit> unit = expander_.units().unitOf(party, attribute);
-  if (value.isError() && !(value.origin() && value.origin()->op == Op::Literal))
+  if (value.isError() && (!value.origin() || value.origin()->op != Op::Literal))
     refuse(item, "a value");
   if (value.isExceptional() || (unit && !hasDimension(item, unit->dimension, nameOfUnit(*unit))))
     return value.isUndefined() ? Value::undefined() : Value::error();

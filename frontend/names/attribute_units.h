@@ -8,13 +8,15 @@ namespace rsl {
 /// Whose attributes are meant. As the role of a late value, it says which party that stands for.
 enum class Party : uint8_t {
   None,
-  Verbatim = Host::VerbatimRole,
+  Verbatim,
   /// A node or another resource.
   Machine,
   /// A task, a workflow or a request.
   Job,
   Link,
 };
+
+static_assert(static_cast<uint32_t>(Party::Verbatim) == Host::VerbatimRole);
 
 /// The other party of a match, as a late value.
 Value lateParty(Party party, ExprPool& exprs);

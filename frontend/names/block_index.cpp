@@ -148,8 +148,8 @@ void Scopes::inherit(BlockIndex& body, const BlockIndex& from,
 /// Gives a block the members of its loops, branches and recipes. Returns whether any was new.
 bool Scopes::hoistInto(BlockIndex& index) {
   bool changed = false;
-  // `from` is a copy, since a recursive recipe hoists into itself.
-  auto hoist = [&](BlockIndex::Members& into, const BlockIndex::Members from, uint32_t position) {
+  // A recipe that uses itself hoists a table into itself, which adds no name and so moves nothing.
+  auto hoist = [&](BlockIndex::Members& into, const BlockIndex::Members& from, uint32_t position) {
     for (const auto& [name, inner] : from) {
       Member& member = into[name];
       if (!member.declaration)

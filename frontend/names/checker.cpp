@@ -17,8 +17,9 @@ public:
   bool check() {
     checkEntity(scopes_.makeProgram());
     // What nothing uses is checked as far as it can be alone. Checking one may find more.
-    for (size_t next = 0; next < definitions_.size(); ++next) {
-      const Site definition = definitions_[next];
+    while (!definitions_.empty()) {
+      const Site definition = definitions_.front();
+      definitions_.pop_front();
       if (!used_.insert(definition.statement->body).second)
         continue;
       leniency_ =
@@ -200,7 +201,7 @@ private:
   ExprChecker exprs_;
 
   Leniency leniency_ = Leniency::Strict;
-  std::vector<Site> definitions_;
+  std::deque<Site> definitions_;
   llvm::DenseSet<const Block*> used_;
   llvm::DenseSet<std::pair<const Statement*, const Statement*>> visited_;
   bool isSound_ = true;

@@ -1,27 +1,63 @@
-#include "planner/schedule/strategy.h"
+// `auto` starts from the published strategies, so it is never worse than one that it ran, and searches on.
+#include "planner/schedule/ranks.h"
+#include "planner/schedule/search/annealing.h"
+#include "planner/schedule/stretch.h"
 
 #include <tbb/parallel_for.h>
 
 namespace rsl {
 namespace {
 
-std::optional<Schedule> scheduleByAll(const SchedulingProblem& problem, const SearchOptions& options) {
+/// Every task at one site needs no route, so it succeeds where a greedy choice runs into a dead end.
+std::optional<Schedule> scheduleAtOneSite(const SchedulingProblem& problem) {
+  const auto tasks = problem.workflow().tasks.ids();
+  for (const SiteId site : problem.sites().ids())
+    if (llvm::all_of(tasks, [&](TaskId task) { return llvm::is_contained(problem.options(task), site); }))
+      return scheduleAssignment(problem, orderByUpwardRank(problem),
+                                IdVector<TaskId, SiteId>(problem.taskCount(), site));
+  return std::nullopt;
+}
+
+/// The best first. The order of the table settles ties, whichever thread came first.
+std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const SchedulingOptions& options) {
+  const Workflow& workflow = problem.workflow();
   const llvm::ArrayRef<const SchedulingStrategy*> others = schedulingStrategies().drop_front();
-  std::vector<std::optional<Schedule>> results(others.size());
-  tbb::parallel_for(size_t{0}, others.size(), [&](size_t index) {
-    if (others[index]->suits(problem))
+  std::vector<std::optional<Schedule>> results(others.size() + 2);
+  tbb::parallel_for(size_t{0}, others.size() + 1, [&](size_t index) {
+    if (index == others.size()) {
+      if (!options.bounds.sites.empty() && !options.mustStop())
+        results[index] = scheduleAssignment(problem, orderByUpwardRank(problem), options.bounds.sites);
+    } else if (others[index] == &Heft) {
+      results[index] = Heft.run(problem, options);
+      if (results[index] && (workflow.deadline < Unlimited || results[index]->cost > workflow.budget))
+        results.back() = stretch(problem, *results[index], options);
+    } else if (others[index]->suits(problem) && !options.mustStop()) {
       results[index] = others[index]->run(problem, options);
+    }
   });
-  // The order of the table settles ties, whichever thread came first.
-  std::optional<Schedule> best;
+  if (llvm::none_of(results, [](const std::optional<Schedule>& result) { return result.has_value(); }))
+    results.back() = scheduleAtOneSite(problem);
+
+  std::vector<Schedule> starts;
   for (std::optional<Schedule>& result : results)
-    keepBetter(best, std::move(result), problem.workflow());
+    if (result)
+      starts.insert(
+          llvm::find_if(starts, [&](const Schedule& other) { return isBetter(*result, other, workflow); }),
+          std::move(*result));
+  return starts;
+}
+
+std::optional<Schedule> scheduleBySearch(const SchedulingProblem& problem, const SchedulingOptions& options) {
+  std::vector<Schedule> starts = startingSchedules(problem, options);
+  std::optional<Schedule> improved = improveByAnnealing(problem, starts, options.bounds.objective, options);
+  std::optional<Schedule> best = starts.empty() ? std::nullopt : std::optional(std::move(starts.front()));
+  keepBetter(best, std::move(improved), problem.workflow());
   return best;
 }
 
 } // namespace
 
-const SchedulingStrategy AutoScheduling{"auto", "The best of the others that suit the workflow",
-                                        scheduleByAll, suitsAll};
+const SchedulingStrategy AutoScheduling{"auto", "Searches on from the best of the others", scheduleBySearch,
+                                        suitsAll};
 
 } // namespace rsl

@@ -8,7 +8,8 @@ namespace {
 
 /// Of the nodes with the least `measure` that the task's data can reach, takes the one that finishes first.
 template <double (SchedulingProblem::*Measure)(TaskId, SiteId) const>
-std::optional<Schedule> scheduleByLeast(const SchedulingProblem& problem, const SearchOptions& /*options*/) {
+std::optional<Schedule> scheduleByLeast(const SchedulingProblem& problem,
+                                        const SchedulingOptions& /*options*/) {
   ListScheduler scheduler(problem);
   llvm::SmallVector<SiteId> least;
   return scheduler.run(orderByUpwardRank(problem), [&](TaskId task) {

@@ -1,14 +1,21 @@
-// Figures that no plan can beat.
 #pragma once
 
 #include "planner/schedule/problem.h"
+#include "planner/search.h"
 
 namespace rsl {
 
-/// The longer of the critical path, and the time that all the cores together need for the work.
-double makespanBound(const SchedulingProblem& problem);
+/// Figures that no plan within the workflow's limits can beat.
+struct Bounds {
+  /// Whatever the budget, and whatever the deadline.
+  double leastTime = 0;
+  double leastCost = 0;
+  /// Of the objective, given the other limit.
+  double objective = 0;
+  /// The sites that the bound on cost suggests, if there is a deadline.
+  IdVector<TaskId, SiteId> sites;
+};
 
-/// What the tasks cost with each on its cheapest node.
-double costBound(const SchedulingProblem& problem);
+Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options);
 
 } // namespace rsl

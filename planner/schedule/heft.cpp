@@ -5,7 +5,8 @@
 namespace rsl {
 namespace {
 
-std::optional<Schedule> scheduleByHeft(const SchedulingProblem& problem, const SearchOptions& /*options*/) {
+std::optional<Schedule> scheduleByHeft(const SchedulingProblem& problem,
+                                       const SchedulingOptions& /*options*/) {
   ListScheduler scheduler(problem);
   return scheduler.run(orderByUpwardRank(problem), [&](TaskId task) {
     return scheduler.bestOffer(task, problem.options(task), byFinish);

@@ -3,11 +3,8 @@
 namespace rsl {
 
 ListScheduler::ListScheduler(const SchedulingProblem& problem) : problem_(problem) {
-  // Up to this size every gap is found. Beyond it, only recent ones, so that the time stays near linear.
-  constexpr size_t MostSearchedFully = 10000;
-  const size_t patience = problem.taskCount() <= MostSearchedFully ? 2 * MostSearchedFully : 8;
   for (const NodeClass& site : problem.sites())
-    timelines_.add(Timeline(site, patience));
+    timelines_.add(Timeline(site, Timeline::patienceFor(problem.taskCount())));
   schedule_.bookings.resize(problem.graph().vertexCount());
 }
 

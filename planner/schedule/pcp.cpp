@@ -4,6 +4,7 @@
 // the cheapest nodes that keep the deadline. That leaves each task a latest finish, for which it then books
 // the cheapest free slot. If full machines make the result late, it is repaired by planning again for an
 // earlier deadline.
+#include "planner/schedule/path_placer.h"
 #include "planner/schedule/ranks.h"
 #include "planner/schedule/strategy.h"
 #include "planner/schedule/time_windows.h"
@@ -11,100 +12,14 @@
 namespace rsl {
 namespace {
 
-/// Searches all the ways to place one path. Where the paper backtracks, this keeps the partial placements
-/// that no other beats in both time and cost, which finds the same one without the exponential time.
-class PathPlacer {
-public:
-  PathPlacer(const SchedulingProblem& problem, const TimeWindows& windows, double deadline)
-      : problem_(problem), windows_(windows), deadline_(deadline) {}
-
-  /// Empty if no placement keeps the deadline.
-  std::vector<SiteId> cheapest(llvm::ArrayRef<TaskId> path) {
-    labels_ = {Label()};
-    size_t layer = 0;
-    mostPerSite_ = std::clamp<size_t>(200'000 / (path.size() * problem_.sites().size()), 2, 200);
-    for (size_t step = 0; step < path.size(); ++step) {
-      const size_t end = labels_.size();
-      static constexpr SiteId Nowhere;
-      for (const SiteId site :
-           problem_.graph().isBarrier(path[step]) ? llvm::ArrayRef(Nowhere) : problem_.options(path[step]))
-        extend(path, step, site, layer, end);
-      layer = end;
-    }
-    if (layer == labels_.size())
-      return {};
-    std::vector<SiteId> sites(path.size());
-    const llvm::ArrayRef<Label> complete = llvm::ArrayRef(labels_).drop_front(layer);
-    const Label* label = std::ranges::min_element(
-        complete, {}, [](const Label& each) { return std::pair(each.cost, each.finish); });
-    for (SiteId& site : llvm::reverse(sites)) {
-      site = label->site;
-      label = &labels_[label->previous];
-    }
-    return sites;
-  }
-  size_t work() const { return work_; }
-
-private:
-  struct Label {
-    double finish = 0;
-    double cost = 0;
-    SiteId site;
-    uint32_t previous = 0;
-  };
-
-  void extend(llvm::ArrayRef<TaskId> path, size_t step, SiteId site, size_t layer, size_t end) {
-    const TaskId task = path[step];
-    const TaskId before = step > 0 ? path[step - 1] : TaskId();
-    const Transfer in = windows_.arrival(task, site, before);
-    const Transfer out = windows_.departure(task, site, step + 1 < path.size() ? path[step + 1] : TaskId());
-    const llvm::ArrayRef<Edge> parents = problem_.graph().parents(task);
-    const double bytes = before ? std::ranges::lower_bound(parents, before, {}, &Edge::other)->bytes : 0;
-    const double duration = windows_.duration(task, site);
-    const double cost = (site ? problem_.ownCost(task, site) : 0) + in.cost + out.cost;
-
-    candidates_.clear();
-    for (size_t index = layer; index < end; ++index) {
-      const Label& label = labels_[index];
-      const Transfer link = problem_.transfer(label.site, site, bytes);
-      const double finish = std::max(in.time, label.finish + link.time) + duration;
-      if (finish + out.time <= deadline_ && finish + out.time < Unlimited)
-        candidates_.push_back({finish, label.cost + link.cost + cost, site, static_cast<uint32_t>(index)});
-    }
-    work_ += (end - layer) + parents.size() + problem_.graph().children(task).size();
-    keepUnbeaten();
-  }
-
-  void keepUnbeaten() {
-    std::ranges::stable_sort(candidates_, {},
-                             [](const Label& label) { return std::pair(label.finish, label.cost); });
-    double cheapest = Unlimited;
-    std::erase_if(candidates_, [&](const Label& label) {
-      return label.cost >= std::exchange(cheapest, std::min(cheapest, label.cost));
-    });
-    // Of too many, an even spread is kept, with the quickest and the cheapest.
-    const size_t kept = std::min(candidates_.size(), mostPerSite_);
-    for (size_t i = 0; i < kept; ++i)
-      labels_.push_back(candidates_[kept == 1 ? 0 : i * (candidates_.size() - 1) / (kept - 1)]);
-  }
-
-  const SchedulingProblem& problem_;
-  const TimeWindows& windows_;
-  double deadline_;
-  size_t mostPerSite_ = 0;
-  std::vector<Label> labels_;
-  std::vector<Label> candidates_;
-  size_t work_ = 0;
-};
-
 /// Gives nodes to one partial critical path after another. Until its turn, a task is on its starting node.
 class PathAssigner {
 public:
   PathAssigner(const SchedulingProblem& problem, TimeWindows& windows, double deadline)
-      : graph_(problem.graph()), windows_(windows), deadline_(deadline), placer_(problem, windows, deadline),
+      : graph_(problem.graph()), windows_(windows), deadline_(deadline), placer_(problem),
         isAssigned_(graph_.vertexCount()) {}
 
-  void assignAll(const SearchOptions& options) {
+  void assignAll(const SchedulingOptions& options) {
     // The tasks that nothing waits for are the parents of the workflow's end.
     std::vector<TaskId> last;
     llvm::copy_if(graph_.order(), std::back_inserter(last),
@@ -145,7 +60,12 @@ private:
     }
     std::ranges::reverse(path);
 
-    const std::vector<SiteId> sites = placer_.cheapest(path);
+    const std::vector<SiteId> sites = placer_.cheapest(path, deadline_, [&](size_t step, SiteId site) {
+      const Transfer in = windows_.arrival(path[step], site, step > 0 ? path[step - 1] : TaskId());
+      const Transfer out =
+          windows_.departure(path[step], site, step + 1 < path.size() ? path[step + 1] : TaskId());
+      return PathPlacer::Surroundings{in.time, out.time, in.cost + out.cost};
+    });
     if (sites.empty())
       return;
     const auto before =
@@ -184,7 +104,7 @@ std::optional<Schedule> bookSlots(const SchedulingProblem& problem, const TimeWi
 }
 
 /// The assignment with the shortest critical path of two: HEFT's, and every task on its fastest node.
-TimeWindows startingPoint(const SchedulingProblem& problem, const SearchOptions& options) {
+TimeWindows startingPoint(const SchedulingProblem& problem, const SchedulingOptions& options) {
   std::optional<TimeWindows> best;
   for (const SchedulingStrategy* strategy : {&Fastest, &Heft}) {
     const std::optional<Schedule> schedule = strategy->run(problem, options);
@@ -197,7 +117,7 @@ TimeWindows startingPoint(const SchedulingProblem& problem, const SearchOptions&
   return *best;
 }
 
-std::optional<Schedule> scheduleByPcp(const SchedulingProblem& problem, const SearchOptions& options) {
+std::optional<Schedule> scheduleByPcp(const SchedulingProblem& problem, const SchedulingOptions& options) {
   const Workflow& workflow = problem.workflow();
   const TimeWindows start = startingPoint(problem, options);
   auto planFor = [&](double deadline) {

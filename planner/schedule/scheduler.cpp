@@ -1,7 +1,5 @@
 #include "planner/schedule/scheduler.h"
 
-#include "planner/schedule/bounds.h"
-
 namespace rsl {
 namespace {
 
@@ -37,20 +35,27 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
         Verdict::Infeasible,
         fmt::format("wherever '{}' runs, there is no route for some of its data", workflow.tasks[task].name),
         "add a link, or put the nodes into one zone");
-  const double leastTime = makespanBound(problem);
+  const SchedulingOptions briefed{options, findBounds(problem, options)};
+  const auto& [leastTime, leastCost, bound, suggestedSites] = briefed.bounds;
   if (clearlyLess(workflow.deadline, leastTime))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets the deadline of {}: the workflow takes at least {}",
                               formatDuration(workflow.deadline), formatDuration(leastTime)),
                   "allow more time, or add faster nodes");
-  const double leastCost = costBound(problem);
+
   if (clearlyLess(workflow.budget, leastCost))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets the budget of {}: the workflow costs at least {}",
                               money(workflow.budget), money(leastCost)),
                   "allow more money, or add cheaper nodes");
 
-  const std::optional<Schedule> schedule = strategy.run(problem, options);
+  if (objectiveOf(workflow) == Objective::Cost && clearlyLess(workflow.budget, bound))
+    return noPlan(Verdict::Infeasible,
+                  fmt::format("no plan meets both limits: within {} the workflow costs at least {}",
+                              formatDuration(workflow.deadline), money(bound)),
+                  "allow more time, or more money");
+
+  const std::optional<Schedule> schedule = strategy.run(problem, briefed);
   const std::string advice =
       &strategy == &AutoScheduling ? "loosen the limit, or raise --effort" : "try --strategy auto";
   if (!schedule)
@@ -66,7 +71,7 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
 
   SchedulingOutcome outcome{Verdict::Feasible, planOf(*schedule, problem), "", ""};
   const double value = outcome.plan.value(objectiveOf(workflow));
-  const double bound = objectiveOf(workflow) == Objective::Cost ? leastCost : leastTime;
+
   if (value <= bound * (1 + 1e-9))
     outcome.verdict = Verdict::Optimal;
   outcome.plan.header.bound = std::min(bound, value);

@@ -3,15 +3,16 @@
 namespace rsl {
 
 llvm::ArrayRef<const SchedulingStrategy*> schedulingStrategies() {
-  static constexpr const SchedulingStrategy* All[] = {&AutoScheduling, &Heft, &Fastest, &Cheapest,
-                                                      &PartialCriticalPaths};
+  static constexpr const SchedulingStrategy* All[] = {
+      &AutoScheduling,       &Heft,        &Cpop, &Peft, &Fastest, &Cheapest,
+      &PartialCriticalPaths, &DeadlineMdp, &Loss, &Gain};
   return All;
 }
 
-bool meetsLimits(const Schedule& schedule, const Workflow& workflow) {
+bool meetsLimits(double makespan, double cost, const Workflow& workflow) {
   // Half the verifier's tolerance, since it adds the same numbers in another order.
   auto isWithin = [](double value, double limit) { return value <= limit + (5e-10 * std::max(1.0, limit)); };
-  return isWithin(schedule.makespan, workflow.deadline) && isWithin(schedule.cost, workflow.budget);
+  return isWithin(makespan, workflow.deadline) && isWithin(cost, workflow.budget);
 }
 
 bool isBetter(const Schedule& a, const Schedule& b, const Workflow& workflow) {

@@ -6,10 +6,16 @@ namespace rsl {
 
 Timeline::Timeline(const NodeClass& site, size_t patience)
     : site_(site), node_(*site.node), patience_(patience) {
+  clear();
+}
+
+void Timeline::clear() {
+  machines_.clear();
+  summaries_.clear();
   // Machines that are partly busy differ from the rest, so all those are opened at once, and one more.
   uint32_t distinct = 0;
   for (const Busy& busy : node_.busy)
-    distinct = busy.machines < site.machines ? std::max(distinct, busy.machines) : distinct;
+    distinct = busy.machines < site_.machines ? std::max(distinct, busy.machines) : distinct;
   while (machines_.size() <= distinct)
     open();
 }
@@ -33,11 +39,11 @@ bool Timeline::hasRoom(const Step& step, const Demand& demand) const {
 
 double Timeline::earliestOn(const Machine& machine, const Demand& demand, double ready, double duration,
                             double toBeat) const {
-  const std::vector<Step>& steps = machine.steps;
+  const llvm::ArrayRef<Step> steps = machine.steps;
   auto stepAt = [&](double time) { return std::ranges::upper_bound(steps, time, {}, &Step::time) - 1; };
   double start = ready;
   size_t refusals = 0;
-  for (auto step = stepAt(start);
+  for (const Step* step = stepAt(start);
        step + 1 != steps.end() && step->time < start + duration && start < toBeat;) {
     if (hasRoom(*step++, demand))
       continue;
@@ -72,10 +78,10 @@ void Timeline::reserve(const Demand& demand, Slot slot, double duration) {
 }
 
 void Timeline::hold(uint32_t machine, const Step& load, double until) {
-  std::vector<Step>& steps = machines_[machine].steps;
+  llvm::SmallVectorImpl<Step>& steps = machines_[machine].steps;
   machines_[machine].lastReserved = load.time;
   auto split = [&](double time) -> size_t {
-    auto step = std::ranges::upper_bound(steps, time, {}, &Step::time) - 1;
+    Step* step = std::ranges::upper_bound(steps, time, {}, &Step::time) - 1;
     if (step->time < time)
       step = steps.insert(step + 1, {time, step->cpus, step->memory, step->gpus});
     return step - steps.begin();

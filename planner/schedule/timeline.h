@@ -10,6 +10,12 @@ public:
   /// `patience` is how many changes of a machine's load a search looks at before it skips to the recent end.
   Timeline(const NodeClass& site, size_t patience);
 
+  /// Up to 10,000 tasks every gap is found. Beyond that only recent ones are, so the time stays near linear.
+  static size_t patienceFor(size_t tasks) { return tasks <= 10'000 ? 20'000 : 8; }
+
+  /// Forgets every reservation.
+  void clear();
+
   struct Slot {
     double start = Unlimited;
     uint32_t machine = 0;
@@ -29,7 +35,7 @@ private:
   };
   struct Machine {
     /// The first is at time 0, and the last holds nothing.
-    std::vector<Step> steps{Step()};
+    llvm::SmallVector<Step, 12> steps{Step()};
     double lastReserved = 0;
   };
   /// Enough to pass over most machines without a look at their steps.

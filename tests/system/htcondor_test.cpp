@@ -12,6 +12,8 @@ boost::test_tools::assertion_result hasHTCondor(boost::unit_test::test_unit_id /
   return present;
 }
 
+} // namespace
+
 struct CondorSandbox : Sandbox {
   std::string onPool(const std::string& script) const {
     write("on-pool.sh", script);
@@ -27,8 +29,6 @@ struct CondorSandbox : Sandbox {
                                         dag)));
   }
 };
-
-} // namespace
 
 BOOST_FIXTURE_TEST_SUITE(htcondor_test, CondorSandbox, *boost::unit_test::precondition(hasHTCondor))
 

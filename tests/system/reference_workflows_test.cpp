@@ -32,6 +32,8 @@ std::vector<ReferenceRow> referenceRows() {
   return rows;
 }
 
+} // namespace
+
 struct ReferenceSandbox : Sandbox {
   /// Plans, has the saved plan verified, and returns it.
   llvm::json::Object planOf(const std::filesystem::path& workflow, const std::string& flags) const {
@@ -42,8 +44,6 @@ struct ReferenceSandbox : Sandbox {
   }
 };
 
-} // namespace
-
 BOOST_FIXTURE_TEST_SUITE(reference_workflows_test, ReferenceSandbox,
                          *boost::unit_test::precondition(hasSharedData))
 
@@ -51,7 +51,7 @@ BOOST_AUTO_TEST_CASE(each_plans_with_each_strategy_and_verifies) {
   for (const char* extension : {".xml", ".json"})
     for (const std::filesystem::path& path : filesUnder(sharedPath("data/workflows"), extension))
       for (const SchedulingStrategy* strategy : schedulingStrategies())
-        BOOST_TEST(!planOf(path, "--effort 1 --strategy " + strategy->name.str()).getArray("tasks")->empty());
+        BOOST_TEST(!planOf(path, "--effort 0 --strategy " + strategy->name.str()).getArray("tasks")->empty());
 }
 
 BOOST_AUTO_TEST_CASE(heft_has_the_reference_figures_and_pcp_is_cheaper_and_on_time) {
@@ -69,6 +69,15 @@ BOOST_AUTO_TEST_CASE(heft_has_the_reference_figures_and_pcp_is_cheaper_and_on_ti
     BOOST_TEST(*pcp.getNumber("cost") < row.heftCost);
     BOOST_TEST(*pcp.getNumber("cost") >= row.bound * (1 - 1e-4));
     BOOST_TEST(*pcp.getNumber("bound") <= row.best * (1 + 1e-5));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(auto_comes_near_the_best_known_costs) {
+  for (const ReferenceRow& row : referenceRows()) {
+    if (row.size != "small" || row.factor != 2)
+      continue;
+    const llvm::json::Object plan = planOf(row.file, fmt::format("--deadline {}s", row.deadline));
+    BOOST_TEST(*plan.getNumber("cost") <= row.best * 1.01, row.file);
   }
 }
 

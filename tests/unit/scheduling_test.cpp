@@ -1,6 +1,5 @@
 // Every strategy on seeded random workflows and pools that use the whole cost model.
 #include "ir/verify/workflow_verifier.h"
-#include "planner/schedule/bounds.h"
 #include "planner/schedule/scheduler.h"
 #include "tests/support/compiled.h"
 #include "tests/support/dice.h"
@@ -166,8 +165,12 @@ BOOST_AUTO_TEST_CASE(no_schedule_beats_a_bound_or_a_proof) {
   BOOST_TEST(schedules > 1000);
 }
 
-BOOST_AUTO_TEST_CASE(heft_gives_the_textbook_makespan) {
-  BOOST_TEST(Instance(readFile(sourcePath("examples/textbook.rsl"))).solve(Heft).plan.makespan == 80);
+BOOST_AUTO_TEST_CASE(the_textbook_example_has_its_published_makespans) {
+  Instance textbook(readFile(sourcePath("examples/textbook.rsl")));
+  BOOST_TEST(textbook.solve(Heft).plan.makespan == 80);
+  BOOST_TEST(textbook.solve(Cpop).plan.makespan == 86);
+  BOOST_TEST(textbook.solve(Peft).plan.makespan == 85);
+  BOOST_TEST(textbook.solve(AutoScheduling).plan.makespan == 73);
 }
 
 BOOST_FIXTURE_TEST_CASE(the_bytes_do_not_depend_on_the_threads, Sandbox) {

@@ -1,0 +1,77 @@
+// Deadline-MDP (Yu, Buyya and Tham, 2005): least cost under a deadline.
+//
+// The workflow falls into partitions: each task that forks or joins, and each plain chain between them. The
+// deadline is shared out in proportion to least run times, and each partition, in turn, is made as cheap as
+// its share allows. For a chain that is a Markov decision process, which `PathPlacer` solves exactly.
+#include "passes/critical_path.h"
+#include "planner/schedule/path_placer.h"
+#include "planner/schedule/ranks.h"
+#include "planner/schedule/strategy.h"
+
+namespace rsl {
+namespace {
+
+/// The partition that starts at `first`.
+std::vector<TaskId> partitionFrom(const TaskGraph& graph, TaskId first) {
+  auto isSimple = [&](TaskId vertex) {
+    return !graph.isBarrier(vertex) && graph.parents(vertex).size() <= 1 &&
+           graph.children(vertex).size() <= 1;
+  };
+  std::vector<TaskId> chain{first};
+  while (isSimple(chain.back()) && !graph.children(chain.back()).empty() &&
+         isSimple(graph.children(chain.back()).front().other))
+    chain.push_back(graph.children(chain.back()).front().other);
+  return chain;
+}
+
+std::optional<Schedule> scheduleByMdp(const SchedulingProblem& problem,
+                                      const SchedulingOptions& /*options*/) {
+  const TaskGraph& graph = problem.graph();
+  const CriticalPath path = findCriticalPath(problem.workflow(), problem.eligibility());
+  auto subDeadline = [&](TaskId task) {
+    const double share = path.length > 0 ? (path.latestStart[task] + path.duration[task]) / path.length : 1;
+    return problem.workflow().deadline < Unlimited ? share * problem.workflow().deadline : Unlimited;
+  };
+
+  ListScheduler scheduler(problem);
+  PathPlacer placer(problem);
+  IdVector<TaskId, SiteId> planned(graph.vertexCount());
+  IdVector<TaskId, double> finishBy(graph.vertexCount(), -1);
+  auto planPartition = [&](TaskId first) {
+    const std::vector<TaskId> chain = partitionFrom(graph, first);
+    const std::vector<SiteId> sites =
+        placer.cheapest(chain, subDeadline(chain.back()), [&](size_t step, SiteId site) {
+          const std::optional<Offer> offer = step == 0 ? scheduler.offer(first, site) : std::nullopt;
+          if (!offer)
+            return PathPlacer::Surroundings{step == 0 ? Unlimited : 0, 0, 0};
+          return PathPlacer::Surroundings{offer->booking.start - problem.node(site).wait, 0,
+                                          offer->cost - problem.ownCost(first, site)};
+        });
+    double time = subDeadline(chain.back());
+    for (size_t step = chain.size(); step-- > 0;) {
+      planned[chain[step]] = sites.empty() ? SiteId() : sites[step];
+      finishBy[chain[step]] = std::max(time, 0.0);
+      time -= sites.empty() ? path.duration[chain[step]]
+                            : problem.node(sites[step]).wait + problem.runtime(chain[step], sites[step]);
+    }
+  };
+
+  // If the planned node is full by the time of the task, it takes the cheapest that is in time, or the
+  // quickest.
+  return scheduler.run(orderByUpwardRank(problem), [&](TaskId task) {
+    if (finishBy[task] < 0)
+      planPartition(task);
+    return scheduler.bestOffer(task, problem.options(task), [&](const Offer& offer) {
+      return std::tuple(atMost(offer.done, finishBy[task]) ? 0 : offer.done,
+                        offer.booking.site != planned[task], offer.cost);
+    });
+  });
+}
+
+} // namespace
+
+const SchedulingStrategy DeadlineMdp{"mdp",
+                                     "Shares the deadline out among partitions, and makes each cheapest",
+                                     scheduleByMdp, suitsDeadlines};
+
+} // namespace rsl

@@ -1,0 +1,66 @@
+// Predict Earliest Finish Time (Arabnejad and Barbosa, 2014).
+#include "planner/schedule/ranks.h"
+#include "planner/schedule/strategy.h"
+
+#include <numeric>
+
+namespace rsl {
+namespace {
+
+/// For each vertex and site: the longest way to the end, if every later task got its best site.
+class OptimisticCosts {
+public:
+  explicit OptimisticCosts(const SchedulingProblem& problem)
+      : sites_(problem.sites().size()), costs_(problem.graph().vertexCount() * sites_) {
+    const TaskGraph& graph = problem.graph();
+    const MeanTimes means(problem);
+    std::vector<double> fromStart(sites_);
+    for (const TaskId vertex : llvm::reverse(graph.order())) {
+      // Its own row is complete, so it can be handed to its parents.
+      std::ranges::fill(fromStart, graph.isBarrier(vertex) ? at(vertex, SiteId(0)) : Unlimited);
+      if (!graph.isBarrier(vertex))
+        for (const SiteId site : problem.options(vertex))
+          fromStart[site.index()] =
+              problem.node(site).wait + problem.runtime(vertex, site) + at(vertex, site);
+      const double elsewhere = std::ranges::min(fromStart);
+      for (const Edge& parent : graph.parents(vertex)) {
+        for (size_t site = 0; site < sites_; ++site) {
+          double& cost = costs_[(parent.other.index() * sites_) + site];
+          cost = std::max(cost, std::min(fromStart[site], elsewhere + means.transfer(parent.bytes)));
+        }
+      }
+    }
+  }
+
+  double at(TaskId vertex, SiteId site) const { return costs_[(vertex.index() * sites_) + site.index()]; }
+  double mean(TaskId vertex) const {
+    const llvm::ArrayRef<double> row = llvm::ArrayRef(costs_).slice(vertex.index() * sites_, sites_);
+    return std::accumulate(row.begin(), row.end(), 0.0) / static_cast<double>(sites_);
+  }
+
+private:
+  size_t sites_;
+  std::vector<double> costs_;
+};
+
+std::optional<Schedule> scheduleByPeft(const SchedulingProblem& problem,
+                                       const SchedulingOptions& /*options*/) {
+  const OptimisticCosts costs(problem);
+  IdVector<TaskId, double> ranks;
+  for (const TaskId vertex : idsBelow<TaskId>(problem.graph().vertexCount()))
+    ranks.add(costs.mean(vertex));
+  ListScheduler scheduler(problem);
+  return scheduler.run(orderByPriority(problem.graph(), ranks), [&](TaskId task) {
+    return scheduler.bestOffer(task, problem.options(task), [&](const Offer& offer) {
+      return std::pair(offer.done + costs.at(task, offer.booking.site), offer.cost);
+    });
+  });
+}
+
+} // namespace
+
+const SchedulingStrategy Peft{"peft",
+                              "As heft, but looking ahead to what each node means for the later tasks",
+                              scheduleByPeft, suitsModerateSizes};
+
+} // namespace rsl

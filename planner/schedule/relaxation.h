@@ -1,0 +1,22 @@
+#pragma once
+
+#include "planner/schedule/problem.h"
+#include "planner/search.h"
+
+namespace rsl {
+
+struct Relaxation {
+  /// No plan that meets the deadline costs less.
+  double bound = 0;
+  /// The site that each task likes best at the final prices. It need not keep the deadline.
+  IdVector<TaskId, SiteId> sites;
+};
+
+/// A Lagrangian relaxation of the least cost under `deadline`.
+///
+/// Each path must end by the deadline, and the work between a fork and a join must fit each site's cores in
+/// the time between them. Putting a price on those constraints leaves every task to choose alone. Any prices
+/// give a true bound, and a gradient ascent makes it tight. Transfers and queue waits are taken as free.
+Relaxation relaxDeadline(const SchedulingProblem& problem, double deadline, const SearchOptions& options);
+
+} // namespace rsl

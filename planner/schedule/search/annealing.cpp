@@ -1,0 +1,201 @@
+#include "planner/schedule/search/annealing.h"
+
+#include "planner/schedule/search/mutator.h"
+
+#include <tbb/parallel_for.h>
+
+namespace rsl {
+namespace {
+
+/// Weighs a candidate for the search: its objective, with a penalty for a limit that it breaks.
+class Judge {
+public:
+  Judge(const Workflow& workflow, const Schedule& typical)
+      : workflow_(workflow), costScale_(std::max(typical.cost, 1e-300)),
+        timeScale_(std::max(typical.makespan, 1e-300)) {}
+
+  bool isWithinLimits(const Candidate& candidate) const {
+    return candidate.makespan < OptionTable::NoRoute &&
+           meetsLimits(candidate.makespan, candidate.cost, workflow_);
+  }
+
+  /// About 1 for a typical candidate. The other measure settles ties.
+  double energy(const Candidate& candidate) const {
+    constexpr double Penalty = 3;
+    constexpr double TieBreak = 1e-7;
+    const double cost = candidate.cost / costScale_;
+    const double time = candidate.makespan / timeScale_;
+    const double excess = std::max(0.0, time - (workflow_.deadline / timeScale_)) +
+                          std::max(0.0, cost - (workflow_.budget / costScale_));
+    return (objectiveOf(workflow_) == Objective::Cost ? cost + (TieBreak * time) : time + (TieBreak * cost)) +
+           (Penalty * excess);
+  }
+
+  std::pair<bool, double> rank(const Candidate& candidate) const {
+    return {!isWithinLimits(candidate), energy(candidate)};
+  }
+
+  /// The time that a rebuild may use. For the least makespan it tries for a little less, or just hurries.
+  double deadlineFor(const Candidate& candidate, SplitMix& random) const {
+    if (objectiveOf(workflow_) == Objective::Cost)
+      return workflow_.deadline;
+    if (random.chance(workflow_.budget < Unlimited ? 0.1 : 0.6))
+      return 0;
+    const double step = random.chance(0.4) ? 0 : 0.1 * std::pow(100, -random.between(0, 1));
+    return candidate.makespan * (candidate.cost > workflow_.budget ? 1 + step : 1 - step);
+  }
+
+private:
+  const Workflow& workflow_;
+  double costScale_;
+  double timeScale_;
+};
+
+class Annealer {
+public:
+  Annealer(const SchedulingProblem& problem, const OptionTable& table, const Levels& levels,
+           const Judge& judge)
+      : judge_(judge), rebuilder_(problem, table), mutator_(problem, table, levels) {
+    change_.roles.resize(problem.graph().vertexCount());
+  }
+
+  /// Goes on from `candidate`. If that is late, the late tasks first look for other sites.
+  void startFrom(Candidate candidate, SplitMix random) {
+    constexpr int Repairs = 4;
+    Change repair{IdVector<TaskId, Change::Role>(change_.roles.size()), 0, 0, 0, false, std::nullopt, 0};
+    rebuilder_.rebuild(candidate, repair, random);
+    current_ = candidate;
+    repair.repairs = true;
+    repair.urgency = 1;
+    for (int attempt = 0; attempt < Repairs && !judge_.isWithinLimits(candidate); ++attempt) {
+      repair.deadline = judge_.deadlineFor(candidate, random);
+      std::ranges::fill(candidate.queued, 0);
+      rebuilder_.rebuild(candidate, repair, random);
+      if (judge_.energy(candidate) < judge_.energy(current_))
+        current_ = candidate;
+    }
+    if (best_.order.empty() || judge_.rank(current_) < judge_.rank(best_))
+      best_ = current_;
+  }
+  void continueFrom(const Candidate& candidate) { current_ = candidate; }
+
+  void search(size_t work, double temperature, SplitMix random, const SearchOptions& options) {
+    constexpr size_t WorkBetweenClockChecks = 500'000;
+    double energy = judge_.energy(current_);
+    for (size_t done = 0, nextCheck = 0; done < work;) {
+      if (done >= nextCheck) {
+        if (options.mustStop())
+          return;
+        nextCheck = done + WorkBetweenClockChecks;
+      }
+      trial_ = current_;
+      mutator_.mutate(trial_, change_, random);
+      change_.deadline = judge_.deadlineFor(current_, random);
+      done += rebuilder_.rebuild(trial_, change_, random) + WorkOfAChange;
+      // A second pass hands out the slack that the first has left, or wins back what it overran.
+      if (judge_.energy(trial_) > energy && random.chance(0.3)) {
+        std::ranges::replace_if(
+            change_.roles, [](Change::Role role) { return role != Change::Role::Pinned; },
+            Change::Role::Free);
+        change_.timePrice = 0;
+        change_.urgency.reset();
+        done += rebuilder_.rebuild(trial_, change_, random);
+      }
+
+      if (judge_.rank(trial_) < judge_.rank(best_))
+        best_ = trial_;
+      if (const double next = judge_.energy(trial_);
+          next <= energy - (temperature * std::log(random.between(1e-12, 1)))) {
+        std::swap(current_, trial_);
+        energy = next;
+      }
+    }
+  }
+
+  const Candidate& best() const { return best_; }
+  const Candidate& current() const { return current_; }
+
+private:
+  static constexpr size_t WorkOfAChange = 100;
+
+  const Judge& judge_;
+  Rebuilder rebuilder_;
+  Mutator mutator_;
+  Change change_;
+  Candidate current_;
+  Candidate trial_;
+  Candidate best_;
+};
+
+/// At the default effort, a worker takes about half a second for 100 tasks, and two from 1,000 on.
+size_t workFor(const SchedulingProblem& problem, unsigned effort) {
+  const auto tasks = static_cast<double>(problem.taskCount());
+  const double byDefault =
+      std::min({2e4 * tasks * tasks + 5e5 * tasks, 6e7 * std::max(1.0, std::pow(tasks / 100, 0.6)), 2.2e8});
+  return static_cast<size_t>(
+      std::ldexp(byDefault, static_cast<int>(effort) - static_cast<int>(SearchOptions::DefaultEffort)));
+}
+
+} // namespace
+
+std::optional<Schedule> improveByAnnealing(const SchedulingProblem& problem, llvm::ArrayRef<Schedule> starts,
+                                           double bound, const SearchOptions& options) {
+  if (starts.empty() || problem.taskCount() == 0 || options.effort == 0 || !OptionTable::fits(problem))
+    return std::nullopt;
+  const Workflow& workflow = problem.workflow();
+  const OptionTable table(problem);
+  const Levels levels(problem.graph());
+  const Judge judge(workflow, starts.front());
+  auto isProved = [&](const Candidate& candidate) {
+    return judge.isWithinLimits(candidate) &&
+           (objectiveOf(workflow) == Objective::Cost ? candidate.cost : candidate.makespan) <=
+               bound * (1 + 1e-9);
+  };
+
+  const size_t workerCount = options.effort <= SearchOptions::DefaultEffort
+                                 ? 2
+                                 : 2 * (1 + options.effort - SearchOptions::DefaultEffort);
+  std::deque<Annealer> workers;
+  for (size_t index = 0; index < std::max(workerCount, starts.size()); ++index)
+    workers.emplace_back(problem, table, levels, judge)
+        .startFrom(candidateOf(starts[index % starts.size()], problem.graph()),
+                   SplitMix(options.seed, index, 0));
+  auto leader = [&]() -> const Annealer& {
+    return *std::ranges::min_element(workers, {},
+                                     [&](const Annealer& each) { return judge.rank(each.best()); });
+  };
+
+  // Every start gets a trial, and every third round the worse half drops out, until the workers are left.
+  // A small workflow has the work for several coolings, and hotter ones.
+  constexpr size_t Rounds = 48;
+  const bool isSmall = problem.taskCount() <= 300;
+  const size_t roundsPerCooling = isSmall ? Rounds / 6 : Rounds;
+  const size_t workPerRound = workFor(problem, options.effort) * workerCount / Rounds;
+  const double hottest = (isSmall ? 1.5 : 0.5) / static_cast<double>(problem.taskCount());
+  constexpr double Cooling = 0.005;
+  const auto pointers = llvm::make_pointer_range(workers);
+  std::vector<Annealer*> active(pointers.begin(), pointers.end());
+  for (size_t round = 0; round < Rounds && !options.mustStop(); ++round) {
+    const size_t step = round % roundsPerCooling;
+    const double temperature =
+        hottest * std::pow(Cooling, static_cast<double>(step) / static_cast<double>(roundsPerCooling - 1));
+    tbb::parallel_for(size_t{0}, active.size(), [&](size_t index) {
+      active[index]->search(workPerRound / active.size(), temperature,
+                            SplitMix(options.seed, index, round + 1), options);
+    });
+
+    if (isProved(leader().best()))
+      break;
+
+    std::ranges::stable_sort(active, {}, [&](const Annealer* each) { return judge.energy(each->current()); });
+    if (active.size() > workerCount && round % 3 == 2)
+      active.resize(std::max(workerCount, active.size() / 2));
+    else if (!isSmall && round >= Rounds / 4)
+      for (Annealer* worker : llvm::drop_begin(active))
+        worker->continueFrom(active.front()->current());
+  }
+  return leader().best().makespan < OptionTable::NoRoute ? scheduleOf(leader().best(), problem)
+                                                         : std::nullopt;
+}
+
+} // namespace rsl

@@ -1,0 +1,151 @@
+#include "planner/schedule/search/candidate.h"
+
+#include "planner/schedule/strategy.h"
+
+#include <bit>
+
+namespace rsl {
+namespace {
+
+std::vector<TaskId> orderByStart(const TaskGraph& graph, const IdVector<TaskId, double>& starts) {
+  std::vector<TaskId> order = graph.order();
+  std::ranges::stable_sort(order, {}, [&](TaskId vertex) { return starts[vertex]; });
+  return order;
+}
+
+} // namespace
+
+Rebuilder::Rebuilder(const SchedulingProblem& problem, const OptionTable& table)
+    : problem_(problem), graph_(problem.graph()), table_(table), remaining_(graph_.vertexCount()),
+      tails_(graph_.vertexCount()), finishes_(graph_.vertexCount()), keys_(graph_.vertexCount()) {
+  static constexpr Demand OfBarrier;
+  for (const SiteId site : problem.sites().ids())
+    loads_.add(SiteLoad(problem, site));
+  for (const TaskId vertex : tails_.ids())
+    demands_.add(graph_.isBarrier(vertex) ? &OfBarrier : &problem.demand(vertex));
+}
+
+Transfer Rebuilder::onward(const Candidate& candidate, TaskId task, SiteId site) {
+  Transfer total{table_.at(task, site).stagedOut, 0};
+  for (const Edge& child : graph_.children(task)) {
+    const Transfer transfer = table_.transfer(site, candidate.sites[child.other], child.bytes);
+    total = {std::max(total.time, transfer.time + remaining_[child.other]), total.cost + transfer.cost};
+  }
+  work_ += 1 + graph_.children(task).size();
+  return total;
+}
+
+void Rebuilder::findTails(const Candidate& candidate) {
+  for (const TaskId vertex : llvm::reverse(graph_.order())) {
+    const OptionTable::Option& option = table_.at(vertex, candidate.sites[vertex]);
+    tails_[vertex] = onward(candidate, vertex, candidate.sites[vertex]).time;
+    remaining_[vertex] = option.wait + candidate.queued[vertex] + option.runtime + tails_[vertex];
+  }
+}
+
+void Rebuilder::reorder(Candidate& candidate, const Change& change, SplitMix& random) {
+  // Keys are not negative, so their bits sort as they do. The position in the graph's order settles ties.
+  sorted_.clear();
+  for (const TaskId vertex : graph_.order()) {
+    const double runtime = table_.at(vertex, candidate.sites[vertex]).runtime;
+    const double latestStart = candidate.makespan - tails_[vertex] - runtime;
+    double key = candidate.makespan + std::lerp(candidate.starts[vertex], latestStart, *change.urgency);
+    if (change.jitter > 0 && change.roles[vertex] != Change::Role::Kept)
+      key += change.jitter * runtime * random.between(-1, 1);
+    keys_[vertex] = static_cast<float>(std::max(key, 0.0));
+    for (const Edge& parent : graph_.parents(vertex))
+      keys_[vertex] = std::max(keys_[vertex], keys_[parent.other]);
+    sorted_.push_back((uint64_t{std::bit_cast<uint32_t>(keys_[vertex])} << 32) | sorted_.size());
+  }
+  std::ranges::sort(sorted_);
+  for (const auto [vertex, entry] : llvm::zip(candidate.order, sorted_))
+    vertex = graph_.order()[static_cast<uint32_t>(entry)];
+  work_ += graph_.edgeCount() + (8 * sorted_.size());
+}
+
+Rebuilder::Bid Rebuilder::bid(const Candidate& candidate, TaskId task, SiteId site) {
+  const OptionTable::Option& option = table_.at(task, site);
+  double ready = option.stagedIn;
+  double cost = option.cost;
+  for (const Edge& parent : graph_.parents(task)) {
+    const Transfer transfer = table_.transfer(candidate.sites[parent.other], site, parent.bytes);
+    ready = std::max(ready, finishes_[parent.other] + transfer.time);
+    cost += transfer.cost;
+  }
+  ready += option.wait;
+  const Timeline::Slot slot = loads_[site].earliest(*demands_[task], ready, option.runtime);
+  work_ += graph_.parents(task).size() + (loads_[site].isTimeline() ? 40 : 4);
+  return {site, slot, slot.start - ready, slot.start + option.runtime, cost};
+}
+
+Rebuilder::Bid Rebuilder::bestBid(const Candidate& candidate, TaskId task, const Change& change) {
+  const double deadline = change.deadline + (change.roles[task] == Change::Role::Shifted ? change.shift : 0);
+  Bid best;
+  // Lateness comes first, then the price.
+  std::pair<double, double> bestRank{Unlimited, Unlimited};
+  for (const SiteId site : table_.byCost(task)) {
+    if (bestRank.first == 0 && table_.at(task, site).cost > bestRank.second)
+      break;
+    const Bid next = bid(candidate, task, site);
+    const Transfer after = onward(candidate, task, site);
+    const std::pair rank(std::max(0.0, next.finish + after.time - deadline),
+                         next.cost + after.cost + (change.timePrice * table_.at(task, site).runtime));
+    if (rank < bestRank) {
+      best = next;
+      bestRank = rank;
+    }
+  }
+  return best;
+}
+
+size_t Rebuilder::rebuild(Candidate& candidate, const Change& change, SplitMix& random) {
+  work_ = 0;
+  findTails(candidate);
+  if (change.urgency)
+    reorder(candidate, change, random);
+  for (SiteLoad& load : loads_)
+    load.clear();
+
+  candidate.makespan = candidate.cost = 0;
+  candidate.hasQueues = false;
+  for (const TaskId vertex : candidate.order) {
+    const Change::Role role = change.roles[vertex];
+    Bid chosen = role >= Change::Role::Free ? bestBid(candidate, vertex, change)
+                                            : bid(candidate, vertex, candidate.sites[vertex]);
+    if (change.repairs && role == Change::Role::Kept && chosen.finish + tails_[vertex] > change.deadline)
+      chosen = bestBid(candidate, vertex, change);
+
+    const OptionTable::Option& option = table_.at(vertex, chosen.site);
+    loads_[chosen.site].reserve(*demands_[vertex], chosen.slot, option.runtime);
+    candidate.sites[vertex] = chosen.site;
+    candidate.starts[vertex] = chosen.slot.start;
+    candidate.queued[vertex] = chosen.queued;
+    candidate.hasQueues |= chosen.queued > 0;
+    finishes_[vertex] = chosen.finish;
+    candidate.makespan = std::max(candidate.makespan, chosen.finish + option.stagedOut);
+    candidate.cost += chosen.cost;
+  }
+  return work_;
+}
+
+Candidate candidateOf(const Schedule& schedule, const TaskGraph& graph) {
+  Candidate candidate;
+  for (const Booking& booking : schedule.bookings) {
+    candidate.sites.add(booking.site ? booking.site : SiteId(0));
+    candidate.starts.add(booking.start);
+  }
+  candidate.order = orderByStart(graph, candidate.starts);
+  candidate.queued.resize(graph.vertexCount());
+  candidate.makespan = schedule.makespan;
+  return candidate;
+}
+
+// Lanes are reproduced by the order of the starts, and timelines by the candidate's own.
+std::optional<Schedule> scheduleOf(const Candidate& candidate, const SchedulingProblem& problem) {
+  std::optional<Schedule> best =
+      scheduleAssignment(problem, orderByStart(problem.graph(), candidate.starts), candidate.sites);
+  keepBetter(best, scheduleAssignment(problem, candidate.order, candidate.sites), problem.workflow());
+  return best;
+}
+
+} // namespace rsl
