@@ -271,6 +271,15 @@ void Expander::forEachIn(Frame& frame, Kinds kinds, llvm::function_ref<void(Site
   }
 }
 
+Entity& Expander::specialise(const Entity& declared, Site overrides) {
+  Entity& entity = scopes_.makeEntity(declared.site, declared.name);
+  llvm::SmallVector<Frame*> parts(entity.parts);
+  parts.push_back(&scopes_.makeFrame(*overrides.statement->body, *overrides.frame));
+  parts.back()->owner = &entity;
+  entity.parts = scopes_.arena().copy(parts);
+  return entity;
+}
+
 Entity* Expander::entityAt(Site site) {
   if (site.statement->kind == StatementKind::Use) {
     const llvm::ArrayRef<Value> frames = framesAt(site);

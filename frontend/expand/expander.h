@@ -15,6 +15,17 @@
 
 namespace rsl {
 
+/// Says what ports and properties stand for. They are late, and their dimensions are learnt as they are used.
+class PortSource {
+public:
+  /// Roles from this one on are the source's own.
+  static constexpr uint32_t FirstRole = 256;
+
+  virtual ~PortSource() = default;
+  virtual Value lateValueOf(Site portOrProperty) = 0;
+  virtual std::optional<Unit> unitOf(uint32_t role, Symbol property) = 0;
+};
+
 class Expander final : private Host {
 public:
   Expander(const LoadedProgram& loaded, Scopes& scopes, const AttributeUnits& units,
@@ -49,6 +60,15 @@ public:
 
   /// Where `latency()` and its like get the network. It is asked for only if the program calls them.
   void setNetworkSource(std::function<const Network&()> source) { networkSource_ = std::move(source); }
+
+  void setPortSource(PortSource* source) { portSource_ = source; }
+
+  /// A new instance of `declared`, with the block of the statement at `overrides` as its last part.
+  Entity& specialise(const Entity& declared, Site overrides);
+  /// The declared unit of an attribute, or else the base unit of its first assignment.
+  std::optional<Unit> unitOfAttribute(Party party, Symbol attribute) {
+    return unitOf(static_cast<uint32_t>(party), attribute);
+  }
 
   Evaluator& evaluator() { return evaluator_; }
   Reporter& reporter() { return reporter_; }
@@ -123,6 +143,7 @@ private:
   FileFunctions files_;
   Entity& program_;
   std::function<const Network&()> networkSource_;
+  PortSource* portSource_ = nullptr;
 
   /// The slots that are being computed, each needed by the one before it.
   std::vector<Thunk> pending_;
@@ -135,7 +156,7 @@ private:
   std::optional<llvm::ArrayRef<Value>> nodes_;
   std::optional<llvm::ArrayRef<Value>> resources_;
   std::optional<llvm::ArrayRef<Value>> links_;
-  llvm::DenseMap<Symbol, std::optional<Unit>> inferredUnits_;
+  llvm::DenseMap<std::pair<uint32_t, Symbol>, std::optional<Unit>> inferredUnits_;
   const Ad* nodeDefaults_;
   const Ad* linkDefaults_;
 };

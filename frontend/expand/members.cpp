@@ -116,6 +116,9 @@ Value Expander::valueOf(const Referent& referent, Symbol name, const Expr& where
 }
 
 Value Expander::memberValue(Site site) {
+  using enum StatementKind;
+  if (portSource_ && Kinds{Requires, Implements, Property}.has(site.statement->kind))
+    return portSource_->lateValueOf(site);
   if (site.statement->kind != StatementKind::Use)
     return valueAt(site);
   Entity* entity = entityAt(site);
@@ -327,16 +330,21 @@ Value Expander::member(Value handle, Symbol name, const Expr& where) {
 
 /// An attribute that is not declared has the dimension of its first assignment, and is held in base units.
 std::optional<Unit> Expander::unitOf(uint32_t role, Symbol attribute) {
+  if (role >= PortSource::FirstRole)
+    return portSource_ ? portSource_->unitOf(role, attribute) : std::nullopt;
   const auto party = static_cast<Party>(role);
   if (const std::optional<Unit> declared = units_.unitOf(party, attribute);
-      declared || party != Party::Machine)
+      declared || (party != Party::Machine && party != Party::Link))
     return declared;
-  if (const auto known = inferredUnits_.find(attribute.folded()); known != inferredUnits_.end())
+  if (const auto known = inferredUnits_.find({role, attribute.folded()}); known != inferredUnits_.end())
     return known->second;
 
   std::optional<Unit> unit;
-  for (const Value handle :
-       llvm::concat<const Value>(nodes(), entitiesOf(StatementKind::Resource, resources_))) {
+  const bool ofLink = party == Party::Link;
+  const llvm::ArrayRef<Value> owners = ofLink ? entitiesOf(StatementKind::Link, links_) : nodes();
+  const llvm::ArrayRef<Value> others =
+      ofLink ? llvm::ArrayRef<Value>() : entitiesOf(StatementKind::Resource, resources_);
+  for (const Value handle : llvm::concat<const Value>(owners, others)) {
     auto& entity = handle.asHandle<Entity>();
     const Site site = entity.imported ? Site() : assignmentOf(entity, attribute);
     const Value value = site ? valueAt(site) : Value();
@@ -345,7 +353,7 @@ std::optional<Unit> Expander::unitOf(uint32_t role, Symbol attribute) {
       break;
     }
   }
-  return inferredUnits_[attribute.folded()] = unit;
+  return inferredUnits_[{role, attribute.folded()}] = unit;
 }
 
 } // namespace rsl

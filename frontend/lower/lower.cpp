@@ -1,6 +1,7 @@
 #include "frontend/lower/lower.h"
 
 #include "frontend/expand/params.h"
+#include "frontend/lower/lower_deployment.h"
 #include "frontend/lower/lower_pool.h"
 #include "frontend/lower/lower_workflow.h"
 
@@ -106,6 +107,7 @@ Program lowerProgram(Expander& expander, LoadedProgram& loaded) {
 
   Program program;
   TargetLowering(expander, loaded, needNetwork().pool(), program).lowerAll();
+  program.deployments = lowerDeployments(expander, *pool);
   expander.setNetworkSource(nullptr);
   program.pool = std::move(*pool);
   program.currency = loaded.currency;

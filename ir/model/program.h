@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/model/deployment.h"
 #include "ir/model/workflow.h"
 
 #include <string>
@@ -21,6 +22,7 @@ struct Program {
   std::vector<Target> targets;
   /// One for each target of that kind, with the same name.
   std::vector<Workflow> workflows;
+  std::vector<Deployment> deployments;
 
   /// Empty if nothing has a price.
   llvm::StringRef currency;

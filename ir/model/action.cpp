@@ -1,0 +1,157 @@
+#include "ir/model/action.h"
+
+#include "ir/expr/builtins/builtin.h"
+#include "ir/expr/operators.h"
+#include "ir/expr/printer.h"
+
+namespace rsl {
+namespace {
+
+/// Takes two values and the comparison's `Op`.
+Value compareForgivingly(const BuiltinCall& call) {
+  const auto op = static_cast<Op>(call[2].asInteger());
+  const bool areClose = call[0].isNumber() && call[1].isNumber() && (call[0].isReal() || call[1].isReal()) &&
+                        nearlyEqual(call[0].asReal(), call[1].asReal());
+  return applyBinary(op, call[0], areClose ? call[0] : call[1]);
+}
+
+const Expr* forgivingPart(const Expr& expr, ExprPool& exprs,
+                          llvm::DenseMap<const Expr*, const Expr*>& known) {
+  static const Builtin compare{"compare", 3, 3, Arguments::Any, compareForgivingly};
+  if (const Expr* result = known.lookup(&expr))
+    return result;
+  llvm::SmallVector<const Expr*> operands;
+  for (const Expr* operand : expr.operands)
+    operands.push_back(forgivingPart(*operand, exprs, known));
+  if (!isComparison(expr.op) || expr.op > Op::NotEqual)
+    return known[&expr] = exprs.withOperands(expr, operands);
+  operands.push_back(exprs.literal(Value::integer(static_cast<int64_t>(expr.op))));
+  return known[&expr] = exprs.make(
+             {.op = Op::Call, .name = Symbol(compare.name), .operands = operands, .builtin = &compare});
+}
+
+const Ad& adAtSpot(SpotId spot, const Pool& pool) {
+  const LinkId link = linkAt(spot, pool);
+  return *(link ? pool.links()[link].ad : pool.nodes()[NodeId(spot.index())].ad);
+}
+
+bool isPropertyValue(Value value) {
+  return value.isString() || value.isBoolean() || (value.isNumber() && std::isfinite(value.asReal()));
+}
+
+} // namespace
+
+std::string describeSpot(SpotId spot, const Pool& pool) {
+  const LinkId id = linkAt(spot, pool);
+  if (!id)
+    return "node " + printable(pool.nodes()[NodeId(spot.index())].name);
+  const Link& link = pool.links()[id];
+  return printable(fmt::format("link {} {} {}", pool.zones()[link.from], link.oneWay ? "->" : "--",
+                               pool.zones()[link.to]));
+}
+
+Whereabouts whereaboutsOf(const Move& move, const Interface& interface, bool isOutput, const Pool& pool) {
+  if (const LinkId link = linkAt(move.spot, pool))
+    return (isOutput != move.backwards ? pool.links()[link].to : pool.links()[link].from).index();
+  return interface.cross ? pool.nodes()[NodeId(move.spot.index())].zone.index() : move.spot.index();
+}
+
+SpotState::SpotState(const Deployment& deployment, const Pool& pool, Environment& environment, Arena& arena)
+    : spotCount_(pool.nodes().size() + pool.links().size()), width_(deployment.attributes.size()),
+      values_(spotCount_ * width_) {
+  Evaluator evaluator(environment, arena);
+  for (const SpotId spot : idsBelow<SpotId>(spotCount_))
+    for (const auto [value, attribute] : llvm::zip(at(spot), deployment.attributes))
+      if (attribute.ofLink == static_cast<bool>(linkAt(spot, pool)))
+        value = evaluator.evaluateAttribute(adAtSpot(spot, pool), attribute.name);
+}
+
+Value ActionEvaluator::evaluate(const Expr& expr, const Move& move, llvm::ArrayRef<Value> inputs,
+                                llvm::ArrayRef<Value> attributes) {
+  static const Symbol wholeSpot("TARGET");
+  const Operator& op = deployment_.operators[move.op];
+  llvm::SmallVector<Variable, 8> variables;
+  variables.reserve(1 + inputs.size() + op.reads.size());
+  variables.emplace_back(nullptr, wholeSpot, Value::ad(&adAtSpot(move.spot, pool_)));
+  for (const auto [slot, value] : llvm::zip(op.inputSlots, inputs))
+    variables.emplace_back(&variables.back(), slot.variable, value);
+  for (const SpotAttributeId id : op.reads)
+    variables.emplace_back(&variables.back(), deployment_.attributes[id].variable, attributes[id.index()]);
+  return evaluator_.evaluate(expr, &variables.back());
+}
+
+ActionResult ActionEvaluator::apply(const Move& move, llvm::ArrayRef<Value> inputs,
+                                    llvm::MutableArrayRef<Value> attributes) {
+  const Operator& op = deployment_.operators[move.op];
+  auto valueOf = [&](const Formula& formula) {
+    return evaluate(*formula.forgiving, move, inputs, attributes);
+  };
+  auto ruledOutBy = [](const Formula& formula) { return ActionResult{&formula, 0, {}}; };
+  for (const Formula& condition : op.conditions)
+    if (truthOf(valueOf(condition)) != Truth::True)
+      return ruledOutBy(condition);
+
+  ActionResult result;
+  const Value cost = valueOf(op.cost);
+  if (!cost.isNumber() || !std::isfinite(cost.asReal()))
+    return ruledOutBy(op.cost);
+  result.cost = nearlyEqual(cost.asReal(), 0) ? std::max(0.0, cost.asReal()) : cost.asReal();
+  for (const PortSlot& slot : op.outputSlots) {
+    const Value value = slot.value.expr ? valueOf(slot.value) : Value();
+    // A crossing passes on what it does not change, even a property that was never set.
+    const bool isPassedOn = op.isCross() && slot.value.origin == op.origin;
+    if (slot.value.expr && !isPassedOn && !isPropertyValue(value))
+      return ruledOutBy(slot.value);
+    if (value.isNumber())
+      result.outputs.push_back(Value::real(value.asReal()));
+    else
+      result.outputs.push_back(value.isUndefined() ? Value() : value);
+  }
+  ValueList changed;
+  for (const SpotEffect& effect : op.effects)
+    if (!isPropertyValue(changed.emplace_back(valueOf(effect.value))))
+      return ruledOutBy(effect.value);
+  for (const auto [effect, value] : llvm::zip(op.effects, changed))
+    attributes[effect.attribute.index()] = value;
+  return result;
+}
+
+const Expr* forgiving(const Expr& expr, ExprPool& exprs) {
+  llvm::DenseMap<const Expr*, const Expr*> known;
+  return forgivingPart(expr, exprs, known);
+}
+
+bool isSameValue(Value a, Value b) {
+  if (a.isNumber() && b.isNumber())
+    return nearlyEqual(a.asReal(), b.asReal());
+  return a.isUndefined() ? b.isUndefined() : a.isSameAs(b);
+}
+
+bool mayUseAt(const Property& property, Value available, Value used) {
+  if (isSameValue(available, used))
+    return true;
+  if (!available.isNumber() || !used.isNumber())
+    return false;
+  return used.asReal() < available.asReal() ? property.degradable && atMost(0, used.asReal())
+                                            : property.upgradable;
+}
+
+std::string formatValue(Value value, Dimension dimension) {
+  if (!value.isNumber())
+    return printable(toText(value));
+  double amount = value.asReal();
+  llvm::StringRef unit = dimension.isUnknown() || dimension.isPlain() ? "" : typicalUnit(dimension);
+  if (dimension == dimensions::Time)
+    unit = std::abs(amount) < 1 ? "ms" : "s";
+  else if (dimension == dimensions::Bandwidth)
+    unit = "Mbit/s";
+  else if (dimension == dimensions::Data && std::fmod(amount, MiB) != 0)
+    unit = std::abs(amount) < 1e9 ? "MB" : "GB";
+  if (const std::optional<Unit> parsed = unit.empty() ? std::nullopt : parseUnit(unit))
+    amount = parsed->fromBase(amount);
+  // A currency is the program's, not the typical one.
+  return unit.empty() || dimension.money != 0 ? fmt::format("{:.9g}", value.asReal())
+                                              : fmt::format("{:.9g} {}", amount, unit);
+}
+
+} // namespace rsl
