@@ -1,0 +1,213 @@
+#include "ir/plan/deployment_plan.h"
+
+#include "ir/support/json.h"
+
+#include <map>
+
+namespace rsl {
+namespace {
+
+std::string jsonScalar(Value value) {
+  if (value.isBoolean())
+    return value.asBoolean() ? "true" : "false";
+  if (value.isString())
+    return jsonString(value.asString());
+  return value.isNumber() ? jsonReal(value.asReal()) : "null";
+}
+
+std::string jsonValuesOf(const PlannedAction& action, const Operator& op) {
+  std::vector<std::string> members;
+  auto add = [&](llvm::ArrayRef<PortSlot> slots, llvm::ArrayRef<Value> values) {
+    for (const auto [slot, value] : llvm::zip(slots, values))
+      members.push_back(fmt::format("{}: {}", jsonString(slot.variable.text()), jsonScalar(value)));
+  };
+  add(op.inputSlots, action.inputs);
+  if (!op.isCross())
+    add(op.outputSlots, action.outputs);
+  return fmt::format(R"("values": {{{}}})", fmt::join(members, ", "));
+}
+
+/// The inputs, and which port feeds one where its provider has several that could.
+std::string jsonFeedsOf(const PlannedAction& action, const DeploymentPlan& plan,
+                        const Deployment& deployment) {
+  const Operator& op = deployment.operators[action.move.op];
+  std::vector<std::string> ids;
+  std::vector<std::string> ports;
+  for (const auto [input, feed] : llvm::zip(op.inputs, action.feeds)) {
+    const std::string key = jsonString(op.isCross() ? "input" : input.name.text());
+    const std::vector<Port>& offered = deployment.operators[plan.actions[feed.action].move.op].outputs;
+    ids.push_back(fmt::format("{}: {}", key, feed.action));
+    const InterfaceId wanted = input.interface;
+    if (llvm::count_if(offered, [&](const Port& port) { return port.interface == wanted; }) > 1)
+      ports.push_back(fmt::format("{}: {}", key, jsonString(offered[feed.port].name.text())));
+  }
+  return (op.isCross() ? ids.front() : fmt::format(R"("inputs": {{{}}})", fmt::join(ids, ", "))) +
+         (ports.empty() ? "" : fmt::format(R"(, "ports": {{{}}})", fmt::join(ports, ", ")));
+}
+
+class DeploymentPlanReader {
+public:
+  DeploymentPlanReader(const Deployment& deployment, const Pool& pool, const SourceSet& sources, Arena& arena)
+      : deployment_(deployment), pool_(pool), sources_(sources), arena_(arena) {}
+
+  DeploymentPlan read(const JsonValue& root) {
+    plan_.header = readPlanHeader(root);
+    plan_.cost = root.required("cost").number();
+    plan_.costOrigin = root["cost"].range();
+    for (const OperatorId given : deployment_.givens)
+      plan_.actions.push_back({.move = {given, spotOf(deployment_.operators[given].node)},
+                               .origin = deployment_.operators[given].origin});
+    for (const JsonValue& entry : root["given"].elements())
+      readGiven(entry);
+    for (const JsonValue& entry : root.required("actions").elements())
+      readAction(entry);
+    return std::move(plan_);
+  }
+
+private:
+  void number(const JsonValue& entry, size_t position) {
+    if (!positions_.try_emplace(entry.required("id").index(), position).second)
+      entry["id"].fail("two actions have this id");
+  }
+
+  NodeId nodeOf(const JsonValue& entry) const {
+    const NodeId node = pool_.findNode(entry.required("node").string());
+    if (!node)
+      entry["node"].fail(fmt::format("the program has no node '{}'", entry["node"].string()));
+    return node;
+  }
+
+  void readGiven(const JsonValue& entry) {
+    for (const auto [position, given] : llvm::enumerate(deployment_.givens))
+      if (deployment_.operators[given].name == entry.required("place").string() &&
+          deployment_.operators[given].node == nodeOf(entry))
+        return number(entry, position);
+    entry.required("place").fail("the deployment does not give this component on this node");
+  }
+
+  Move readCrossing(const JsonValue& entry) const {
+    const auto interface = llvm::find_if(
+        deployment_.interfaces, [&](const Interface& each) { return each.name == entry["cross"].string(); });
+    if (interface == deployment_.interfaces.end() || !interface->cross)
+      entry["cross"].fail(fmt::format("no interface '{}' can cross a link", entry["cross"].string()));
+    const LinkId id(entry.required("link").index());
+    if (id.index() >= pool_.links().size())
+      entry["link"].fail("the program has no link with this number");
+    const Link& link = pool_.links()[id];
+    const std::pair ends(pool_.findZone(entry.required("from").string()),
+                         pool_.findZone(entry.required("to").string()));
+    const bool backwards = ends != std::pair(link.from, link.to);
+    if (backwards && (link.oneWay || ends != std::pair(link.to, link.from)))
+      entry["link"].fail(fmt::format("this is the {}", describeSpot(spotOf(id, pool_), pool_)));
+    return {interface->cross, spotOf(id, pool_), backwards};
+  }
+
+  /// Without a `goal` number, a goal component meets the goal on its node, or else the first free one.
+  Move readPlacing(const JsonValue& entry) const {
+    const llvm::StringRef name = entry.required("place").string();
+    const NodeId node = nodeOf(entry);
+    OperatorId found;
+    for (const OperatorId id : deployment_.operators.ids()) {
+      const Operator& op = deployment_.operators[id];
+      if (op.isCross() || op.name != name || !deployment_.mayUse(op) || (op.node && op.node != node))
+        continue;
+      if (op.role == Operator::Role::Goal &&
+          (llvm::any_of(plan_.actions, [&](const PlannedAction& earlier) { return earlier.move.op == id; }) ||
+           (entry["goal"] &&
+            llvm::find(deployment_.goals, id) - deployment_.goals.begin() != entry["goal"].index())))
+        continue;
+      if (!found || op.node)
+        found = id;
+    }
+    if (!found)
+      entry["place"].fail(fmt::format("the deployment has no component '{}' that may be placed here", name));
+    return {found, spotOf(node)};
+  }
+
+  Value scalar(const JsonValue& stored) const {
+    if (!stored)
+      return {};
+    const llvm::StringRef text = sources_.text(stored.range());
+    if (text.starts_with('"'))
+      return Value::string(arena_.save(stored.string()));
+    return text == "true" || text == "false" ? Value::boolean(stored.boolean())
+                                             : Value::real(stored.number());
+  }
+
+  Feed readFeed(const JsonValue& id, const JsonValue& portName, InterfaceId interface) const {
+    const auto provider = positions_.find(id.index());
+    if (provider == positions_.end())
+      id.fail("no earlier action has this id");
+    for (const auto [index, port] :
+         llvm::enumerate(deployment_.operators[plan_.actions[provider->second].move.op].outputs))
+      if (port.interface == interface && (!portName || port.name.text() == portName.string()))
+        return {provider->second, static_cast<uint32_t>(index)};
+    id.fail(fmt::format("that action provides no {}", deployment_.interfaces[interface].name));
+  }
+
+  void readAction(const JsonValue& entry) {
+    PlannedAction action{entry["cross"] ? readCrossing(entry) : readPlacing(entry)};
+    const Operator& op = deployment_.operators[action.move.op];
+    for (const Port& port : op.inputs) {
+      const llvm::StringRef key = op.isCross() ? "input" : port.name.text();
+      action.feeds.push_back(readFeed((op.isCross() ? entry : entry.required("inputs")).required(key),
+                                      entry["ports"][key], port.interface));
+    }
+    for (const PortSlot& slot : op.inputSlots)
+      action.inputs.push_back(scalar(entry["values"][slot.variable.text()]));
+    for (const PortSlot& slot : op.outputSlots)
+      action.outputs.push_back(op.isCross() ? Value() : scalar(entry["values"][slot.variable.text()]));
+    action.cost = entry.required("cost").number();
+    action.origin = entry[op.isCross() ? "cross" : "place"].range();
+    number(entry, plan_.actions.size());
+    plan_.actions.push_back(std::move(action));
+  }
+
+  const Deployment& deployment_;
+  const Pool& pool_;
+  const SourceSet& sources_;
+  Arena& arena_;
+  DeploymentPlan plan_;
+  std::map<uint32_t, uint32_t> positions_;
+};
+
+} // namespace
+
+void writeDeploymentPlan(llvm::raw_ostream& out, const DeploymentPlan& plan, const Deployment& deployment,
+                         const Pool& pool) {
+  std::vector<std::string> givens;
+  std::vector<std::string> actions;
+  for (const auto [id, action] : llvm::enumerate(plan.actions)) {
+    const Operator& op = deployment.operators[action.move.op];
+    std::string text = fmt::format("\n    {{\"id\": {}, ", id);
+    if (op.isCross()) {
+      const Interface& interface = deployment.interfaces[op.inputs.front().interface];
+      text +=
+          fmt::format(R"("cross": {}, "from": {}, "to": {}, "link": {}, )", jsonString(op.name),
+                      jsonString(pool.zones()[ZoneId(whereaboutsOf(action.move, interface, false, pool))]),
+                      jsonString(pool.zones()[ZoneId(whereaboutsOf(action.move, interface, true, pool))]),
+                      linkAt(action.move.spot, pool).index());
+    } else {
+      text += fmt::format(R"("place": {}, "node": {}, )", jsonString(op.name),
+                          jsonString(pool.nodes()[NodeId(action.move.spot.index())].name));
+    }
+    if (op.role == Operator::Role::Goal)
+      text += fmt::format(R"("goal": {}, )",
+                          llvm::find(deployment.goals, action.move.op) - deployment.goals.begin());
+    if (op.role == Operator::Role::Given)
+      givens.push_back(text + jsonValuesOf(action, op) + '}');
+    else
+      actions.push_back(fmt::format(R"({}{}, {}, "cost": {}}})", text, jsonFeedsOf(action, plan, deployment),
+                                    jsonValuesOf(action, op), jsonReal(action.cost)));
+  }
+  writePlanHeader(out, plan.header);
+  print(out, "  \"cost\": {},\n  \"given\": [{}\n  ],\n  \"actions\": [{}\n  ]\n}}\n", jsonReal(plan.cost),
+        fmt::join(givens, ","), fmt::join(actions, ","));
+}
+
+DeploymentPlan readDeploymentPlan(const JsonValue& root, const Deployment& deployment, const Pool& pool,
+                                  const SourceSet& sources, Arena& arena) {
+  return DeploymentPlanReader(deployment, pool, sources, arena).read(root);
+}
+
+} // namespace rsl
