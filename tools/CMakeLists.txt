@@ -2,6 +2,7 @@ rsl_library(rsl_runner FOLDERS runner PUBLIC rsl_support)
 rsl_library(rsl_driver FOLDERS driver driver/commands PUBLIC rsl_plan PRIVATE
   rsl_backends
   rsl_explain
+  rsl_deploy
   rsl_frontend
   rsl_match
   rsl_runner

@@ -108,6 +108,10 @@ CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef>
     pipeline_ = makeWorkflowPipeline(session, program_, network_, target_, overrides_);
     return;
   }
+  if (target_.kind == TargetKind::Deployment) {
+    pipeline_ = makeDeploymentPipeline(session, program_, network_, target_);
+    return;
+  }
   session.diagnostics().report(Code::NoTarget, target_.origin,
                                "'{}' is a {}, which this version checks but cannot plan", target_.name,
                                kindName(target_.kind));

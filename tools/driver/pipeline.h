@@ -38,6 +38,9 @@ std::unique_ptr<TargetPipeline> makeWorkflowPipeline(Session& session, Program& 
                                                      const Network& network, const Target& target,
                                                      const Overrides& overrides);
 
+std::unique_ptr<TargetPipeline> makeDeploymentPipeline(Session& session, const Program& program,
+                                                       const Network& network, const Target& target);
+
 /// The flags that choose and change the program, and with them those that steer the search.
 std::vector<Flag> programFlags(std::vector<Flag> own = {});
 std::vector<Flag> planningFlags(std::vector<Flag> own = {});

@@ -1,0 +1,272 @@
+#include "backends/deployment_backend.h"
+#include "ir/expr/printer.h"
+#include "ir/verify/deployment_verifier.h"
+#include "planner/deploy/bottleneck.h"
+#include "tools/driver/pipeline.h"
+
+namespace rsl {
+namespace {
+
+const DeploymentStrategy& findDeploymentStrategy(llvm::StringRef name) {
+  const llvm::ArrayRef<DeploymentStrategy> all = deploymentStrategies();
+  const auto* found = std::ranges::find(all, name, &DeploymentStrategy::name);
+  if (found != all.end())
+    return *found;
+  const auto names = llvm::map_range(all, [](const DeploymentStrategy& each) { return each.name.str(); });
+  throw unknownChoice("strategy", name, std::vector<std::string>(names.begin(), names.end()));
+}
+
+class DeploymentPipeline final : public TargetPipeline {
+public:
+  DeploymentPipeline(Session& session, const Network& network, const Deployment& deployment)
+      : session_(session), compilation_(session.compilation()), deployment_(deployment),
+        pool_(network.pool()), start_(deployment, pool_, compilation_.environment, compilation_.arena),
+        problem_{deployment, network, compilation_.environment, start_} {}
+
+  void plan(const PlanHeader& header, const SearchOptions& options) override {
+    search(header.strategy, options);
+    if (!outcome_.hasPlan())
+      failWithoutPlan(header.strategy);
+    plan_ = std::move(outcome_.plan);
+    const std::optional<double> bound = plan_.header.bound;
+    plan_.header = header;
+    plan_.header.optimal = outcome_.verdict == Verdict::Optimal;
+    plan_.header.bound = bound;
+    verify();
+  }
+
+  void load(const JsonValue& stored) override {
+    plan_ = readDeploymentPlan(stored, deployment_, pool_, compilation_.sources, compilation_.arena);
+    verify();
+  }
+
+  std::string summary() const override {
+    return fmt::format("{}, cost {}", counted(plan_.actions.size() - deployment_.givens.size(), "action"),
+                       formatValue(Value::real(plan_.cost), deployment_.costDimension));
+  }
+
+  void printText(llvm::raw_ostream& out) const override {
+    printDeploymentReport(planned(), out);
+    if (!plan_.header.optimal && outcome_.ground && !outcome_.ground->doubts.empty())
+      print(out, "\nThere may be a cheaper plan. {}\n", describeDoubt(outcome_.ground->doubts.front()));
+  }
+
+  void printJson(llvm::raw_ostream& out) const override {
+    writeDeploymentPlan(out, plan_, deployment_, pool_);
+  }
+
+  void emit(llvm::StringRef to, llvm::StringRef path) const override {
+    if (to == "dot")
+      writeResultFile(
+          path, session_.out(), [&](llvm::raw_ostream& out) { emitDot(planned(), out); },
+          compilation_.diagnostics);
+    else
+      compilation_.diagnostics
+          .report(Code::CannotEmit, deployment_.origin, "'{}' is a deployment, and {} runs only workflows",
+                  deployment_.name, to)
+          .help("'rslc emit --to dot' draws it, and 'rslc plan --format json' gives its actions");
+    session_.stopOnErrors();
+    session_.endPhase("emit");
+  }
+
+  void explain(const SearchOptions& options) override {
+    llvm::raw_ostream& out = session_.out();
+    const llvm::StringRef strategy = session_.commandLine().value("--strategy").value_or("auto");
+    search(strategy, options);
+    if (!outcome_.hasPlan() && strategy != "auto") {
+      print(out, "The strategy '{}' finds no plan, so what follows is about 'auto'.\n", strategy);
+      search("auto", options);
+    }
+    if (outcome_.hasPlan()) {
+      plan_ = std::move(outcome_.plan);
+      return print(out, "Deployment {} has a plan: {}.\n", printable(deployment_.name), summary());
+    }
+    print(out, "Deployment {} has no plan{}.\n", printable(deployment_.name),
+          outcome_.verdict == Verdict::Infeasible ? "" : " that the search could find");
+    const std::vector<Bottleneck> changes = findBottlenecks(problem_, options);
+    if (changes.empty())
+      return printMissing(out);
+    print(out, "It has one with {}:\n", changes.size() == 1 ? "this change" : "these changes together");
+    for (const Bottleneck& change : changes) {
+      const SpotAttribute& attribute = deployment_.attributes[change.attribute];
+      print(out, "  {}: {} has {}, and {} is needed\n", attribute.name, describeSpot(change.spot, pool_),
+            formatAttribute(change.has, attribute), formatAttribute(change.needs, attribute));
+    }
+  }
+
+  void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) override {
+    const std::vector<std::string> passes{"expand", "relevance", "monotonicity", "levels"};
+    if (lastPass && !llvm::is_contained(passes, *lastPass))
+      throw unknownChoice("pass", *lastPass, passes);
+    const std::vector<OperatorId> relevant = findRelevantOperators(deployment_);
+    const Monotonicity trends = findMonotonicity(problem_, relevant);
+    const std::function<void()> printers[] = {
+        [&] { printOperators(out); }, [&] { printDropped(relevant, out); }, [&] { printTrends(trends, out); },
+        [&] { printLevels(deriveLevels(deployment_, relevant, trends), out); }};
+    for (const auto [name, printer] : llvm::zip(passes, printers)) {
+      print(out, "// after {}\n", name);
+      printer();
+      if (lastPass == name)
+        break;
+    }
+  }
+
+private:
+  PlannedDeployment planned() const { return {deployment_, pool_, plan_, start_, *end_}; }
+
+  void search(llvm::StringRef strategy, const SearchOptions& options) {
+    outcome_ = planDeployment(problem_, findDeploymentStrategy(strategy), options);
+    session_.endPhase("plan");
+    if (!outcome_.ground->fault)
+      return;
+    const auto [move, formula] = *outcome_.ground->fault;
+    const Operator& op = deployment_.operators[move.op];
+    compilation_.diagnostics.report(Code::BadValue, formula->origin, "this {} for {} on {}",
+                                    formula == &op.cost ? "cost is negative" : "has no value", op.name,
+                                    describeSpot(move.spot, pool_));
+    throw CommandFailed();
+  }
+
+  [[noreturn]] void failWithoutPlan(llvm::StringRef strategy) {
+    Diagnostics& diagnostics = compilation_.diagnostics;
+    if (outcome_.verdict == Verdict::Infeasible) {
+      diagnostics
+          .report(Code::Infeasible, deployment_.origin, "no plan can meet the goals of '{}'",
+                  deployment_.name)
+          .help("'rslc why' finds the bottleneck");
+      throw CommandFailed{ExitStatus::Infeasible};
+    }
+    Diagnostic& diagnostic =
+        diagnostics
+            .report(Code::NoPlanFound, deployment_.origin, "'{}' found no plan for '{}'", strategy,
+                    deployment_.name)
+            .help(strategy == "auto" ? "try a higher --effort, 'levels' on the properties, or 'rslc why'"
+                                     : "try --strategy auto");
+    for (const Doubt& doubt : outcome_.ground->doubts)
+      diagnostic.note(doubt.origin, "there may be one, since " + doubt.reason);
+    throw CommandFailed{ExitStatus::GaveUp};
+  }
+
+  void verify() {
+    end_ = replayDeployment(plan_, deployment_, problem_.network, compilation_);
+    if (!end_)
+      throw CommandFailed();
+    session_.endPhase("verify");
+  }
+
+  std::string describeDoubt(const Doubt& doubt) const {
+    return fmt::format("{}:{}: {}.", compilation_.sources.name(doubt.origin.source),
+                       compilation_.sources.position(doubt.origin).line, printable(doubt.reason));
+  }
+
+  /// For each goal that is out of reach, how far its inputs get.
+  void printMissing(llvm::raw_ostream& out) const {
+    const GroundProblem& ground = *outcome_.ground;
+    out << "No change to the figures of nodes or links was found that gives one.\n";
+    for (const auto [index, id] : llvm::enumerate(deployment_.goals)) {
+      if (!ground.providers[FactId(index)].empty())
+        continue;
+      const Operator& goal = deployment_.operators[id];
+      print(out, "  {} cannot be placed {}.\n", printable(goal.name),
+            goal.node ? "on " + describeSpot(spotOf(goal.node), pool_) : "anywhere");
+      for (const Port& port : goal.inputs)
+        print(out, "    It requires {}, {}.\n", printable(deployment_.interfaces[port.interface].name),
+              describeReach(port.interface, goal));
+    }
+  }
+
+  std::string describeReach(InterfaceId id, const Operator& goal) const {
+    const GroundProblem& ground = *outcome_.ground;
+    const Interface& interface = deployment_.interfaces[id];
+    bool isMade = false;
+    for (const GroundAction& action : ground.actions) {
+      for (const FlavourId made : action.makes) {
+        if (ground.flavours[made].interface != id)
+          continue;
+        isMade = true;
+        if (goal.node && whereaboutsOf(action.move, interface, true, pool_) !=
+                             whereaboutsOf({{}, spotOf(goal.node)}, interface, false, pool_))
+          continue;
+        std::string text = "which gets there";
+        for (const auto [property, value] : llvm::zip(interface.properties, ground.flavours[made].values))
+          text += fmt::format(", with {} {}", property.name, formatValue(value, property.dimension));
+        return text;
+      }
+    }
+    if (!isMade)
+      return "which nothing that can be placed provides";
+    return interface.cross ? "which does not get there with the values that it asks for"
+                           : "which has no 'cross' block, so it stays where it is made";
+  }
+
+  static std::string titleOf(const Operator& op) {
+    static constexpr llvm::StringRef Roles[] = {"component", "given", "goal", "cross"};
+    return fmt::format("{} {}", Roles[static_cast<size_t>(op.role)], printable(op.name));
+  }
+
+  void printOperators(llvm::raw_ostream& out) const {
+    for (const Operator& op : deployment_.operators) {
+      print(out, "  {}{}\n", titleOf(op), op.node ? " on " + describeSpot(spotOf(op.node), pool_) : "");
+      for (const Formula& condition : op.conditions)
+        print(out, "    condition {}\n", toText(*condition.expr));
+      for (const PortSlot& slot : op.outputSlots)
+        if (slot.value.expr)
+          print(out, "    {} = {}\n", slot.variable, toText(*slot.value.expr));
+      for (const SpotEffect& effect : op.effects)
+        print(out, "    {} = {}\n", deployment_.attributes[effect.attribute].variable,
+              toText(*effect.value.expr));
+      print(out, "    cost {}\n", toText(*op.cost.expr));
+    }
+  }
+
+  void printDropped(llvm::ArrayRef<OperatorId> relevant, llvm::raw_ostream& out) const {
+    for (const OperatorId id : deployment_.operators.ids())
+      if (!llvm::is_contained(relevant, id) && deployment_.mayUse(deployment_.operators[id]))
+        print(out, "  dropped: {}\n", titleOf(deployment_.operators[id]));
+  }
+
+  void printTrends(const Monotonicity& trends, llvm::raw_ostream& out) const {
+    static constexpr llvm::StringRef Drifts[] = {"is never changed", "only rises", "only falls",
+                                                 "goes both ways"};
+    static constexpr llvm::StringRef Worths[] = {"does not matter", "is better higher", "is better lower",
+                                                 "has no better side"};
+    for (const auto [attribute, drift] : llvm::zip(deployment_.attributes, trends.drift))
+      print(out, "  {} {}\n", attribute.variable, Drifts[static_cast<size_t>(drift)]);
+    for (const auto [interface, worths] : llvm::zip(deployment_.interfaces, trends.worth))
+      for (const auto [property, worth] : llvm::zip(interface.properties, worths))
+        print(out, "  {}.{} {}\n", interface.name, property.name, Worths[static_cast<size_t>(worth)]);
+  }
+
+  void printLevels(const Discretisation& derived, llvm::raw_ostream& out) const {
+    for (const auto [interface, properties] : llvm::zip(deployment_.interfaces, derived.levels))
+      for (const auto [property, levels] : llvm::zip(interface.properties, properties))
+        for (const Level& level : levels)
+          print(out, "  {}.{} at {}, from {}\n", interface.name, property.name,
+                formatValue(Value::real(level.value), property.dimension), level.source);
+    for (const Doubt& doubt : derived.doubts)
+      print(out, "  These may not be enough. {}\n", describeDoubt(doubt));
+    if (derived.doubts.empty())
+      print(out, "  These are enough for every plan{}.\n",
+            derived.horizon < Unlimited ? fmt::format(" that costs less than {:.9g}", derived.horizon) : "");
+  }
+
+  Session& session_;
+  Compilation& compilation_;
+  const Deployment& deployment_;
+  const Pool& pool_;
+  const SpotState start_;
+  const DeploymentProblem problem_;
+  DeploymentOutcome outcome_;
+  DeploymentPlan plan_;
+  std::optional<SpotState> end_;
+};
+
+} // namespace
+
+std::unique_ptr<TargetPipeline> makeDeploymentPipeline(Session& session, const Program& program,
+                                                       const Network& network, const Target& target) {
+  return std::make_unique<DeploymentPipeline>(
+      session, network, *std::ranges::find(program.deployments, target.name, &Deployment::name));
+}
+
+} // namespace rsl
