@@ -19,6 +19,10 @@ constexpr uint32_t MostRunning = 100;
 /// A slot is `Code` until it has its value: null while it waits, and this while it is pending.
 const Expr PendingMark;
 
+/// The statements that nothing asks a block for.
+constexpr Kinds IdleKinds{StatementKind::Let, StatementKind::Function, StatementKind::Recipe,
+                          StatementKind::Template};
+
 const Ad* adOfDefaults(Arena& arena, void (*addDefaults)(AdBuilder&)) {
   AdBuilder ad(arena);
   addDefaults(ad);
@@ -261,8 +265,11 @@ void Expander::forEach(Entity& entity, Kinds kinds, llvm::function_ref<void(Site
 
 void Expander::forEachIn(Frame& frame, Kinds kinds, llvm::function_ref<void(Site)> visit) {
   for (const auto [statement, contents] : llvm::zip(frame.statements(), frame.index->contents)) {
-    if (!contents.overlaps(kinds))
+    if (!contents.overlaps(kinds)) {
+      if (ControlKinds.has(statement.kind) && (contents | IdleKinds) == IdleKinds)
+        idle_.push_back({&frame, &statement});
       continue;
+    }
     if (!ControlKinds.has(statement.kind))
       visit({&frame, &statement});
     else
@@ -278,6 +285,12 @@ Entity& Expander::specialise(const Entity& declared, Site overrides) {
   parts.back()->owner = &entity;
   entity.parts = scopes_.arena().copy(parts);
   return entity;
+}
+
+void Expander::unrollIdle() {
+  while (!idle_.empty())
+    for (const Value inner : framesAt(idle_.pop_back_val()))
+      forEachIn(inner.asHandle<Frame>(), {}, [](Site /*site*/) {});
 }
 
 Entity* Expander::entityAt(Site site) {

@@ -37,6 +37,10 @@ public:
   /// branches and recipes unrolled.
   void forEach(Entity& entity, Kinds kinds, llvm::function_ref<void(Site)> visit);
 
+  /// Unrolls the loops and recipes that were passed over because they declare nothing, so that one without an
+  /// end is refused like any other.
+  void unrollIdle();
+
   /// The value of an attribute, a constant, or an input or output. Poison after an error.
   Value valueAt(Site site) { return force(*site.frame, site.frame->index->slotOf(*site.statement)); }
   /// The instance that a declaration makes, or null after an error.
@@ -150,6 +154,7 @@ private:
   /// How many of them are on the machine's stack too.
   uint32_t running_ = 0;
 
+  llvm::SmallVector<Site, 0> idle_;
   std::deque<Family> families_;
   llvm::DenseMap<std::pair<const Entity*, Symbol>, Value> familyValues_;
   llvm::DenseMap<const Value*, Family*> familyAt_;

@@ -108,6 +108,7 @@ Program lowerProgram(Expander& expander, LoadedProgram& loaded) {
   Program program;
   TargetLowering(expander, loaded, needNetwork().pool(), program).lowerAll();
   program.deployments = lowerDeployments(expander, *pool);
+  expander.unrollIdle();
   expander.setNetworkSource(nullptr);
   program.pool = std::move(*pool);
   program.currency = loaded.currency;

@@ -1,6 +1,7 @@
 #include "frontend/lower/value_reader.h"
 
 #include "frontend/names/vocabulary.h"
+#include "ir/support/limits.h"
 
 namespace rsl {
 
@@ -43,10 +44,13 @@ std::optional<double> ValueReader::amount(const Evaluated& item, Dimension dimen
     refuse(item, describe(dimension));
     return std::nullopt;
   }
-  if (item.value.asReal() >= 0 && std::isfinite(item.value.asReal()))
-    return item.value.asReal();
-  reporter_.report(item.site, Code::BadValue, item.syntax->range,
-                   "'{}' must be finite, and cannot be negative", item.what);
+  const double figure = item.value.asReal();
+  if (figure >= 0 && figure <= LargestFigure)
+    return figure;
+  reporter_.report(item.site, Code::BadValue, item.syntax->range, "'{}' {}", item.what,
+                   figure > LargestFigure && std::isfinite(figure)
+                       ? "is too large to plan with"
+                       : "must be finite, and cannot be negative");
   return std::nullopt;
 }
 

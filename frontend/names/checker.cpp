@@ -135,6 +135,14 @@ private:
     return visited_.insert({&statement, frame.owner->real().site.statement}).second;
   }
 
+  /// Whether `recipe` has led to this use of it, with no branch or loop on the way.
+  static bool isEndless(Site use, const Statement& recipe) {
+    for (const Frame* frame = use.frame; frame && frame->index->isRecipe(); frame = frame->caller)
+      if (frame->index->header == &recipe)
+        return true;
+    return false;
+  }
+
   void checkUse(Site site) {
     const Statement* recipe = scopes_.recipeOf(*site.statement);
     if (!recipe)
@@ -142,6 +150,13 @@ private:
     const size_t errors = diagnostics_.errorCount();
     exprs_.checkArguments(site.statement->value, *recipe);
     isSound_ &= diagnostics_.errorCount() == errors;
+    if (isEndless(site, *recipe)) {
+      diagnostics_
+          .report(Code::CircularDefinition, site.statement->value.nameRange,
+                  "the recipe '{}' uses itself without end", recipe->name.symbol)
+          .help("put the `use` under an `if` that ends the recursion");
+      isSound_ = false;
+    }
     if (firstVisit(*recipe, *site.frame))
       checkFrame(*scopes_.makeRecipeFrame(site, ""));
   }

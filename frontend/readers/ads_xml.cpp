@@ -67,7 +67,8 @@ private:
 
   Value valueOf(pugi::xml_node node, uint32_t depth) {
     if (depth > Limits::Nesting)
-      fail(node, "this value is nested too deeply");
+      throw AdProblem{Code::Limit, placeOf(node),
+                      fmt::format("this value is nested more than {} deep", Limits::Nesting)};
     const llvm::StringRef tag = node.name();
     if (tag != "l" && tag != "c")
       return scalarOf(node);

@@ -28,6 +28,8 @@ public:
       else if (name == "dax" || name == "dag")
         diagnostics_.report(Code::BadFormat, rangeOf(element), "sub-workflows are not supported")
             .help("plan the sub-workflow's own file");
+      else if (name == "invoke")
+        diagnostics_.report(Code::NotCarried, rangeOf(element), "notifications are left out");
     }
     return trace_.finish();
   }

@@ -74,7 +74,7 @@ SourceId addSourceText(std::string name, std::unique_ptr<llvm::MemoryBuffer> byt
                        SourceSet& sources, Diagnostics& diagnostics) {
   auto replace = [&](llvm::StringRef text) { bytes = llvm::MemoryBuffer::getMemBufferCopy(text); };
   if (bytes->getBufferSize() >= std::numeric_limits<int32_t>::max()) {
-    diagnostics.report(Code::Limit, from, "'{}' is larger than 2 GiB", name)
+    diagnostics.report(Code::CannotRead, from, "'{}' is larger than 2 GiB", name)
         .help("split it into several files");
     return {};
   }

@@ -1,6 +1,7 @@
 #include "frontend/readers/trace_builder.h"
 
 #include "frontend/readers/cycle_report.h"
+#include "ir/support/limits.h"
 
 #include <llvm/Support/Path.h>
 
@@ -22,7 +23,7 @@ void TraceBuilder::task(llvm::StringRef id, SourceRange origin, std::optional<do
   task.origin = origin;
   task.taskClass = classWith(std::clamp(std::ceil(cores), 1.0, 1e9));
   const TaskId added = workflow_.tasks.add(task);
-  workflow_.tasks[added].work = notNegative(work.value_or(Workflow::AssumedWork));
+  workflow_.tasks[added].work = checked(work.value_or(Workflow::AssumedWork));
   workflow_.assumedCount += work ? 0 : 1;
 
   if (const auto [earlier, isNew] = taskIds_.try_emplace(task.name, added); !isNew)
@@ -33,11 +34,11 @@ void TraceBuilder::task(llvm::StringRef id, SourceRange origin, std::optional<do
 void TraceBuilder::reads(llvm::StringRef path, double size) {
   File& file = workflow_.files[inputs_.emplace_back(fileId(path))];
   file.isRead = true;
-  file.size = notNegative(size);
+  file.size = checked(size);
 }
 
 void TraceBuilder::writes(llvm::StringRef path, double size) {
-  outputs_.push_back({fileId(path), false, notNegative(size)});
+  outputs_.push_back({fileId(path), false, checked(size)});
   workflow_.files[outputs_.back().file].isWritten = true;
 }
 
@@ -79,7 +80,11 @@ TaskClassId TraceBuilder::classWith(double cores) {
   return id;
 }
 
-double TraceBuilder::notNegative(double figure) {
+double TraceBuilder::checked(double figure) {
+  if (figure > LargestFigure)
+    compilation_.diagnostics.report(Code::BadFormat, (workflow_.tasks.end() - 1)->origin,
+                                    "this task has a time or a size of {}, which is too large to plan with",
+                                    figure);
   if (figure < 0 && negatives_++ == 0)
     firstNegative_ = (workflow_.tasks.end() - 1)->origin;
   return std::max(0.0, figure);

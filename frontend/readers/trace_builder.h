@@ -30,7 +30,7 @@ private:
   void closeTask();
   FileId fileId(llvm::StringRef path);
   TaskClassId classWith(double cores);
-  double notNegative(double figure);
+  double checked(double figure);
   TaskId resolve(llvm::StringRef id, SourceRange origin);
   double bytesBetween(TaskId parent, TaskId child) const;
 

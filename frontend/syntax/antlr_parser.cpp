@@ -31,6 +31,20 @@ std::optional<SyntaxError> brokenToken(const TokenWindow& tokens, const Token* t
                      isCurly ? "use straight quotes" : ""};
 }
 
+/// For `1,5 h` or `1,200 MB`, where the parser has balked at the comma.
+std::optional<SyntaxError> commaInNumber(const TokenWindow& tokens, const Token* token) {
+  const SourceRange comma = tokens.rangeOf(token);
+  auto isNoDigit = [](char c) { return c < '0' || c > '9'; };
+  const llvm::StringRef before = tokens.text().take_front(comma.begin);
+  const llvm::StringRef whole = before.substr(before.find_last_not_of("0123456789") + 1);
+  const llvm::StringRef rest = tokens.text().substr(comma.end).take_until(isNoDigit);
+  if (token->getType() != RslParser::COMMA || whole.empty() || rest.empty())
+    return std::nullopt;
+  return SyntaxError{comma, "a number cannot have a comma in it",
+                     fmt::format("write {}.{}{}", whole, rest,
+                                 rest.size() == 3 ? fmt::format(" or {}{}", whole, rest) : "")};
+}
+
 std::string describeExpected(const antlr4::misc::IntervalSet& expected,
                              const antlr4::dfa::Vocabulary& vocabulary) {
   auto has = [&](size_t type) { return expected.contains(type); };
@@ -111,6 +125,8 @@ private:
 SyntaxError unexpectedToken(const TokenWindow& tokens, const Token* found, llvm::StringRef expected) {
   if (const std::optional<SyntaxError> broken = brokenToken(tokens, found))
     return *broken;
+  if (const std::optional<SyntaxError> comma = commaInNumber(tokens, found))
+    return *comma;
   constexpr size_t LongestShown = 30;
   const bool atEnd = found->getType() == Token::EOF;
   const llvm::StringRef text = tokens.textOf(found);

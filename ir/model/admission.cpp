@@ -1,6 +1,7 @@
 #include "ir/model/admission.h"
 
 #include "ir/expr/printer.h"
+#include "ir/support/limits.h"
 
 namespace rsl {
 namespace {
@@ -71,7 +72,7 @@ Fit Admission::fit(const TaskClass& tasks, const Node& node) {
     return {.refusal = speed > 0 ? Refusal::None : Refusal::NoRuntime, .speed = speed};
   }
   const Value time = evaluate(*tasks.runtime, tasks, node);
-  if (!time.isNumber() || !std::isfinite(time.asReal()) || time.asReal() < 0)
+  if (!time.isNumber() || std::isnan(time.asReal()) || time.asReal() < 0 || time.asReal() > LargestFigure)
     return {Refusal::NoRuntime};
   return {.fixedTime = time.asReal(), .speed = Unlimited};
 }

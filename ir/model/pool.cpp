@@ -1,5 +1,7 @@
 #include "ir/model/pool.h"
 
+#include "ir/support/limits.h"
+
 namespace rsl {
 namespace {
 
@@ -14,6 +16,8 @@ struct Figure {
   /// The attribute's unit is `per / over` base units.
   double per = 1;
   double over = 1;
+  /// A price or a delay cannot be unlimited, or a plan would have no figures.
+  bool isCharge = false;
 };
 
 llvm::ArrayRef<Figure<Node>> nodeFigures() {
@@ -23,9 +27,9 @@ llvm::ArrayRef<Figure<Node>> nodeFigures() {
       {Symbol("Disk"), &Node::disk, KiB},
       {Symbol("Gpus"), &Node::gpus},
       {Symbol("speed"), &Node::speed},
-      {Symbol("price"), &Node::price, 1, 3600},
-      {Symbol("gpu_price"), &Node::gpuPrice, 1, 3600},
-      {Symbol("wait"), &Node::wait},
+      {Symbol("price"), &Node::price, 1, 3600, true},
+      {Symbol("gpu_price"), &Node::gpuPrice, 1, 3600, true},
+      {Symbol("wait"), &Node::wait, 1, 1, true},
       {Symbol("max_runtime"), &Node::maxRuntime},
   };
   return figures;
@@ -34,8 +38,8 @@ llvm::ArrayRef<Figure<Node>> nodeFigures() {
 llvm::ArrayRef<Figure<Link>> linkFigures() {
   static const Figure<Link> figures[] = {
       {Symbol("bandwidth"), &Link::bandwidth},
-      {Symbol("latency"), &Link::latency},
-      {Symbol("price"), &Link::price, 1, 1e9},
+      {Symbol("latency"), &Link::latency, 1, 1, true},
+      {Symbol("price"), &Link::price, 1, 1e9, true},
   };
   return figures;
 }
@@ -53,9 +57,13 @@ Owner readFigures(const Ad& ad, Evaluator& evaluator, llvm::ArrayRef<Figure<Owne
   owner.ad = &ad;
   for (const Figure<Owner>& figure : figures) {
     const Value value = evaluator.evaluateAttribute(ad, figure.attribute);
-    if (value.isNumber() && value.asReal() >= 0)
-      owner.*figure.field =
-          value.asReal() >= UnlimitedInAd ? Unlimited : value.asReal() * figure.per / figure.over;
+    if (!value.isNumber() || !(value.asReal() >= 0))
+      continue;
+    const double amount = std::min(value.asReal(), LargestFigure) * figure.per / figure.over;
+    if (!figure.isCharge && value.asReal() >= UnlimitedInAd)
+      owner.*figure.field = Unlimited;
+    else
+      owner.*figure.field = amount < SmallestFigure ? 0 : amount;
   }
   return owner;
 }

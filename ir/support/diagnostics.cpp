@@ -41,6 +41,10 @@ std::vector<Diagnostic> Diagnostics::take() {
   std::vector<Diagnostic> result(std::make_move_iterator(kept_.begin()),
                                  std::make_move_iterator(kept_.end()));
   kept_.clear();
+  for (Diagnostic& diagnostic : result)
+    if (diagnostic.code == Code::Limit)
+      diagnostic.advice += fmt::format("{}if this is meant, pass --raise-limits with a factor such as 4",
+                                       diagnostic.advice.empty() ? "" : "; ");
   std::ranges::stable_sort(result, {}, [](const Diagnostic& diagnostic) {
     return std::pair(diagnostic.range.source, diagnostic.range.begin);
   });

@@ -27,6 +27,7 @@ using JsonType = simdjson::ondemand::json_type;
 struct JsonError {
   SourceRange range;
   std::string message;
+  Code code = Code::BadFormat;
 };
 
 class JsonFlattener {
@@ -71,8 +72,8 @@ private:
   void add(simdjson::ondemand::value value, std::string_view key, uint32_t depth) {
     const llvm::StringRef token = llvm::StringRef(value.raw_json_token()).rtrim();
     if (depth > Limits::Nesting)
-      throw JsonError{at(token.data()),
-                      fmt::format("this JSON is nested more than {} deep", Limits::Nesting)};
+      throw JsonError{at(token.data()), fmt::format("this JSON is nested more than {} deep", Limits::Nesting),
+                      Code::Limit};
     const size_t self = nodes_.size();
     const JsonType type = value.type();
     nodes_.push_back({type, at(token.data()).begin, static_cast<uint32_t>(token.size()), 1, key, "", 0});
@@ -171,7 +172,7 @@ bool readJson(SourceId source, const SourceSet& sources, Diagnostics& diagnostic
     read(JsonValue(&flattener.flatten(), source));
     return true;
   } catch (const JsonError& error) {
-    diagnostics.report(Code::BadFormat, error.range, "{}", error.message);
+    diagnostics.report(error.code, error.range, "{}", error.message);
     return false;
   }
 }

@@ -51,6 +51,7 @@ llvm::ArrayRef<Flag> commonFlags() {
       {"-C", "DIR", "Change to DIR first"},
       {"--now", "SECONDS", "What time() gives, in seconds since 1970"},
       {"--threads", "N", "Use at most N threads; the results do not change"},
+      {"--raise-limits", "FACTOR", "Multiply the limits on nesting, recursion, size and work"},
       {"--stats", "", "Print the time of each phase, and the peak memory"},
       {"--help", "", "Print this help", "-h"},
   };

@@ -4,9 +4,11 @@
 #include "tools/driver/commands/commands.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/thread.h>
 #include <tbb/global_control.h>
 
 #include <cstdlib>
+#include <future>
 
 namespace rsl {
 namespace {
@@ -51,6 +53,15 @@ ExitStatus runInSession(const Command& command, const CommandLine& commandLine, 
   return status;
 }
 
+/// The limits on nesting and recursion assume a stack of their own size, whatever `ulimit -s` says.
+ExitStatus runWithinLimits(const Command& command, const CommandLine& commandLine, llvm::raw_ostream& out,
+                           llvm::raw_ostream& err) {
+  Limits::raise(commandLine.integer("--raise-limits", 1, Limits::LargestFactor).value_or(1));
+  std::packaged_task<ExitStatus()> task([&] { return runInSession(command, commandLine, out, err); });
+  llvm::thread(std::optional<unsigned>(Limits::StackBytes), [&] { task(); }).join();
+  return task.get_future().get();
+}
+
 ExitStatus dispatch(std::vector<llvm::StringRef> arguments, llvm::raw_ostream& out, llvm::raw_ostream& err) {
   // As with make and git, `-C DIR` may come before the command.
   if (arguments.size() > 2 && arguments.front() == "-C")
@@ -70,7 +81,7 @@ ExitStatus dispatch(std::vector<llvm::StringRef> arguments, llvm::raw_ostream& o
   const Command& command = findCommand(commands, arguments.front());
   const CommandLine commandLine(command, llvm::ArrayRef(arguments).drop_front());
   if (!commandLine.has("--help"))
-    return runInSession(command, commandLine, out, err);
+    return runWithinLimits(command, commandLine, out, err);
   out << helpFor(command);
   return ExitStatus::Done;
 }

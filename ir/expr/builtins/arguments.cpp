@@ -32,6 +32,23 @@ Value toReal(Value value) {
   return value.isExceptional() ? value : Value::error();
 }
 
+Value numericArgument(const BuiltinCall& call, size_t index) {
+  if (!call[index].isString() || !enclosingBlock(call.scope))
+    return call[index];
+  const std::string text = call[index].asString().rtrim().str();
+  char* end = nullptr;
+  std::ignore = std::strtod(text.c_str(), &end);
+  if (end == text.c_str() || *end == '\0')
+    return call[index];
+  return call.evaluator.fail(
+      {Code::BadValue, &call.expr.operand(index),
+       fmt::format("\"{}\" is not a number, and {}() would read only the {}", text, call.expr.name,
+                   llvm::StringRef(text).take_front(end - text.c_str()).ltrim()),
+       *end == ','
+           ? R"(for a decimal comma use replaceAll(",", text, "."); between thousands, replace it by "")"
+           : "take the rest off first, as with substr() or regexps()"});
+}
+
 Value toInteger(Value value) {
   const Value real = value.isInteger() ? value : toReal(value);
   return real.isReal() ? Value::integer(truncated<int64_t>(real.asReal())) : real;

@@ -18,6 +18,8 @@ inline Value errorFor(Value value) { return value.isError() ? value : Value::err
 /// What `real()`, `int()` and `string()` give.
 Value toReal(Value value);
 Value toInteger(Value value);
+/// An argument that is to be converted so. HTCondor reads "2,5" as 2; in RSL text, that is a fault.
+Value numericArgument(const BuiltinCall& call, size_t index);
 Value toString(const BuiltinCall& call, Value value);
 
 inline Value countValue(size_t count) { return Value::integer(static_cast<int64_t>(count)); }

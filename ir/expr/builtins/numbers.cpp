@@ -15,18 +15,18 @@ Value roundedBy(Value value, double (*round)(double)) {
 }
 
 Value floorOf(const BuiltinCall& call) {
-  return roundedBy(call[0], [](double x) { return std::floor(x); });
+  return roundedBy(numericArgument(call, 0), [](double x) { return std::floor(x); });
 }
 Value ceilingOf(const BuiltinCall& call) {
-  return roundedBy(call[0], [](double x) { return std::ceil(x); });
+  return roundedBy(numericArgument(call, 0), [](double x) { return std::ceil(x); });
 }
 Value nearestOf(const BuiltinCall& call) {
-  return roundedBy(call[0], [](double x) { return std::rint(x); });
+  return roundedBy(numericArgument(call, 0), [](double x) { return std::rint(x); });
 }
 
 Value power(const BuiltinCall& call) {
-  const Value base = toReal(call[0]);
-  const Value exponent = toReal(call[1]);
+  const Value base = toReal(numericArgument(call, 0));
+  const Value exponent = toReal(numericArgument(call, 1));
   if (!base.isReal() || !exponent.isReal())
     return errorFor(base.isReal() ? exponent : base);
   const double result = std::pow(base.asReal(), exponent.asReal());
@@ -52,7 +52,7 @@ Value nextMultiple(Value value, Value step) {
 }
 
 Value quantized(const BuiltinCall& call) {
-  const Value amount = toReal(call[0]);
+  const Value amount = toReal(numericArgument(call, 0));
   if (!amount.isReal())
     return errorFor(amount);
   if (!isListArgument(call, call[1]))

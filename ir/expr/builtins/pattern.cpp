@@ -1,5 +1,7 @@
 #include "ir/expr/builtins/pattern.h"
 
+#include "ir/support/limits.h"
+
 #include <llvm/ADT/StringMap.h>
 
 #include <optional>
@@ -27,6 +29,16 @@ uint32_t flagsFor(llvm::StringRef options) {
     }
   }
   return flags;
+}
+
+pcre2_match_context* limitedContext() {
+  static const auto context = [] {
+    std::shared_ptr<pcre2_match_context> made(pcre2_match_context_create(nullptr), pcre2_match_context_free);
+    pcre2_set_match_limit(made.get(), Limits::RegexpSteps);
+    pcre2_set_heap_limit(made.get(), Limits::RegexpBytes >> 10);
+    return made;
+  }();
+  return context.get();
 }
 
 struct PatternCache {
@@ -68,17 +80,12 @@ int Pattern::search(llvm::StringRef subject, size_t offset, uint32_t flags) {
     isMachineCode_ = pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) == 0;
   if (isMachineCode_ && flags == 0 && offset == 0) {
     const int status =
-        pcre2_jit_match(code_.get(), unitsOf(subject), subject.size(), 0, 0, groups_.get(), nullptr);
+        pcre2_jit_match(code_.get(), unitsOf(subject), subject.size(), 0, 0, groups_.get(), limitedContext());
     if (status >= PCRE2_ERROR_NOMATCH)
       return status;
   }
   return pcre2_match(code_.get(), unitsOf(subject), subject.size(), offset, flags | PCRE2_NO_JIT,
-                     groups_.get(), nullptr);
-}
-
-Value Pattern::matches(llvm::StringRef subject) {
-  const int status = search(subject, 0);
-  return status < PCRE2_ERROR_NOMATCH ? Value::error() : Value::boolean(status >= 0);
+                     groups_.get(), limitedContext());
 }
 
 llvm::StringRef Pattern::group(llvm::StringRef subject, size_t number) const {

@@ -17,9 +17,6 @@ public:
 
   explicit Pattern(pcre2_code* code);
 
-  /// True, false, or `error` if PCRE2 gave up.
-  Value matches(llvm::StringRef subject);
-
   /// Searches from `offset`. Gives one more than the last group that took part, or a negative PCRE2 status.
   int search(llvm::StringRef subject, size_t offset, uint32_t flags = 0);
   /// What a group matched in the last search of `subject`.

@@ -8,15 +8,31 @@
 namespace rsl {
 namespace {
 
-Value patternMatches(llvm::StringRef source, llvm::StringRef options, llvm::StringRef subject) {
-  Pattern* pattern = Pattern::compiled(source, options);
-  return pattern ? pattern->matches(subject) : Value::error();
+Value failedSearch(const BuiltinCall& call, int status) {
+  const bool isPastLimit =
+      llvm::is_contained({PCRE2_ERROR_MATCHLIMIT, PCRE2_ERROR_DEPTHLIMIT, PCRE2_ERROR_HEAPLIMIT}, status);
+  if (!isPastLimit || !enclosingBlock(call.scope))
+    return Value::error();
+  return call.evaluator.fail({Code::Limit, &call.expr,
+                              fmt::format("this pattern takes more than {} steps or {} to match",
+                                          Limits::RegexpSteps, formatBytes(Limits::RegexpBytes)),
+                              "avoid a repeat inside a repeat, as in (a+)+"});
+}
+
+Value matchIn(const BuiltinCall& call, Pattern& pattern, llvm::StringRef subject) {
+  const int status = pattern.search(subject, 0);
+  return status < PCRE2_ERROR_NOMATCH ? failedSearch(call, status) : Value::boolean(status >= 0);
+}
+
+Value patternMatches(const BuiltinCall& call, llvm::StringRef subject) {
+  Pattern* pattern = Pattern::compiled(call[0].asString(), stringOr(call, 2, ""));
+  return pattern ? matchIn(call, *pattern, subject) : Value::error();
 }
 
 Value regexp(const BuiltinCall& call) {
   if (!allStrings(call.arguments))
     return exceptionAmong(call.arguments).value_or(Value::error());
-  return patternMatches(call[0].asString(), stringOr(call, 2, ""), call[1].asString());
+  return patternMatches(call, call[1].asString());
 }
 
 Value regexpMember(const BuiltinCall& call) {
@@ -30,8 +46,7 @@ Value regexpMember(const BuiltinCall& call) {
       result = item;
     else if (!item.isString())
       return call.evaluator.recover(errorFor(item));
-    else if (truthOf(patternMatches(call[0].asString(), stringOr(call, 2, ""), item.asString())) ==
-             Truth::True)
+    else if (truthOf(patternMatches(call, item.asString())) == Truth::True)
       return Value::boolean(true);
   }
   return result;
@@ -46,7 +61,7 @@ Value stringListRegexpMember(const BuiltinCall& call) {
   Value result = Value::undefined();
   StringItems items(call[1].asString(), stringOr(call, 2, ", "));
   while (const std::optional<llvm::StringRef> item = items.next()) {
-    result = Value::boolean(truthOf(pattern->matches(*item)) == Truth::True);
+    result = Value::boolean(truthOf(matchIn(call, *pattern, *item)) == Truth::True);
     if (result.asBoolean())
       break;
   }
@@ -94,7 +109,7 @@ Value substituted(const BuiltinCall& call, llvm::StringRef impliedOptions) {
     if (groups == PCRE2_ERROR_NOMATCH)
       break;
     if (groups < 0)
-      return Value::error();
+      return failedSearch(call, groups);
     const llvm::StringRef match = pattern->group(subject, 0);
     text += keepsRest ? subject.slice(offset, match.begin() - subject.begin()) : "";
     if (!appendReplacement(text, call[2].asString(), *pattern, subject, groups))

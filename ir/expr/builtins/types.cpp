@@ -38,8 +38,10 @@ llvm::ArrayRef<Builtin> typeBuiltins() {
       {"isReltime", 1, 1, Arguments::Any, hasKind<Kind::RelTime>},
       {"isList", 1, 1, Arguments::Any,
        [](const BuiltinCall& call) { return Value::boolean(call[0].isList()); }},
-      {"int", 1, 1, Arguments::Plain, [](const BuiltinCall& call) { return toInteger(call[0]); }},
-      {"real", 1, 1, Arguments::Plain, [](const BuiltinCall& call) { return toReal(call[0]); }},
+      {"int", 1, 1, Arguments::Plain,
+       [](const BuiltinCall& call) { return toInteger(numericArgument(call, 0)); }},
+      {"real", 1, 1, Arguments::Plain,
+       [](const BuiltinCall& call) { return toReal(numericArgument(call, 0)); }},
       {"string", 1, 1, Arguments::Plain, [](const BuiltinCall& call) { return toString(call, call[0]); }},
       {"bool", 1, 1, Arguments::Plain, toBoolean},
   };
