@@ -95,8 +95,9 @@ private:
       if (!appendEnvironment(command, settle(id, task.env, retry + 1)) ||
           !appendCommand(command, settle(id, task.command, retry + 1)))
         diagnostics_
-            .report(Code::CannotEmit, task.origin, "the command of '{}' has no value on '{}'", task.name,
-                    planned_.nodeOf(id).name)
+            .report(Code::CannotEmit, task.origin, "the command of '{}' has no value on '{}'{}", task.name,
+                    planned_.nodeOf(id).name,
+                    task.command.isLate() ? describeAbsence(*task.command.asExpr(), planned_.nodeOf(id)) : "")
             .help("it reads an attribute that this node lacks");
       else if (command.size() > Limits::StringBytes)
         diagnostics_.report(Code::Limit, task.origin, "the command of '{}' is longer than {}", task.name,

@@ -151,6 +151,13 @@ Value Expander::compute(Site site) {
   evaluator_.charge(1);
   switch (statement.kind) {
   case StatementKind::Assignment:
+    // A zone is a name, even where it is given as a node.
+    if (statement.name.symbol.folded().text() == "zone" &&
+        site.frame->owner->real().is(StatementKind::Node)) {
+      const Value zone = evaluator_.eval(*statement.value.expr, site.frame);
+      return zone.isHandle() ? Value::string(nameOf(zone)) : zone;
+    }
+    [[fallthrough]];
   case StatementKind::Let: return asPlainList(evaluator_.eval(*statement.value.expr, site.frame));
   case StatementKind::Param: return param(site);
   case StatementKind::For: return unrollLoop(site);

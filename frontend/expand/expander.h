@@ -55,6 +55,8 @@ public:
   Site assignmentOf(Entity& entity, Symbol attribute);
   /// Handles of all the nodes, declared or imported, in order.
   llvm::ArrayRef<Value> nodes() { return entitiesOf(StatementKind::Node, nodes_); }
+  /// The zone that an `import ... as` gives a node, or empty.
+  llvm::StringRef zoneFromImport(const Entity& node) const;
   /// Whether a file of another format was read for its nodes, even if it had none.
   bool importsAPool() const {
     return llvm::any_of(loaded_.imports, [](const auto& file) { return file.second.workflows.empty(); });

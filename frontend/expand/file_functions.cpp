@@ -83,6 +83,11 @@ llvm::StringRef FileFunctions::normalPath(llvm::StringRef path) {
   llvm::SmallString<128> normal(path);
   llvm::sys::path::remove_dots(normal, /*remove_dot_dot=*/true, llvm::sys::path::Style::posix);
   normal += normal.ends_with("/") ? "" : "/";
+  // A path may leave the working directory and come back into it.
+  if (normal.starts_with("../") && !workingDirectory_.empty())
+    if (const llvm::StringRef inside = normalPath(compilation_.arena.save(workingDirectory_ + path.str()));
+        !inside.starts_with('/'))
+      return inside;
   llvm::StringRef result = normal;
   if (path.starts_with('/') && !workingDirectory_.empty())
     result.consume_front(workingDirectory_);

@@ -109,7 +109,7 @@ Value Expander::valueOf(const Referent& referent, Symbol name, const Expr& where
     if (!sites.empty())
       return valueAt(sites.back());
     return isBuiltInName(*referent.entity, name) ? builtIn(*referent.entity, name, where)
-                                                 : Value::undefined();
+                                                 : reporter_.noteMiss(where, *referent.entity, name);
   }
   default: return builtIn(*referent.entity, name, where);
   }
@@ -139,8 +139,7 @@ Value Expander::declaration(Entity& entity, const Statement& declared, const Exp
                 "'{}' does not exist here, since its declaration is not reached", name)
         .note(declared.name.range, "it is under an `if` that is false, or a loop that is empty");
   if (!sites.empty())
-    reportNameTakenTwice(compilation_.diagnostics, name.text(), sites[0].statement->name.range,
-                         sites[1].statement->name.range);
+    reportNameTakenTwice(compilation_.diagnostics, name.text(), sites[0], sites[1]);
   return Value::poison();
 }
 
@@ -227,12 +226,24 @@ Value Expander::importedNodes(Site import) {
   for (const Node& node : loaded_.imports.at(statement.range).nodes) {
     Entity& entity = *scopes_.arena().make<Entity>();
     entity.imported = &node;
+    entity.alias = statement.name.symbol;
     entity.name =
         statement.name ? compilation_.arena.save(fmt::format("{}[{}]", family.name, node.name)) : node.name;
     members.push_back(Value::handle(&entity));
     family.keys.push_back(node.name);
   }
   return keep(std::move(family), members);
+}
+
+llvm::StringRef Expander::zoneFromImport(const Entity& node) const {
+  if (node.imported)
+    return node.alias.text();
+  for (const auto& [import, source] : loaded_.aliasedSources)
+    if (source == node.site.statement->range.source)
+      return llvm::find_if(loaded_.root->statements,
+                           [&, range = import](const Statement& each) { return each.range == range; })
+          ->name.symbol.text();
+  return "";
 }
 
 Value Expander::importedNode(Entity& program, Symbol name) {
@@ -291,6 +302,8 @@ Value Expander::builtIn(Entity& entity, Symbol name, const Expr& where) {
     return allPaths(entity, key == "inputs" ? StatementKind::Input : StatementKind::Output, where);
   if (key == "my" || key == "self")
     return Value::handle(&entity);
+  if (key == "zone" && !zoneFromImport(entity).empty())
+    return Value::string(zoneFromImport(entity));
   if (key == "name" || key == "zone")
     return Value::string(entity.name);
   if (key == "attempt")
@@ -301,6 +314,8 @@ Value Expander::builtIn(Entity& entity, Symbol name, const Expr& where) {
     return Value::integer(compilation_.environment.now);
   if (key == "allow_failure")
     return Value::boolean(false);
+  if (key == "work")
+    return Value::quantity(Workflow::AssumedWork, dimensions::Time);
   if (entity.is(StatementKind::Task))
     return Value::integer(key == "cpus" ? 1 : 0);
   return entity.is(StatementKind::Link) ? fromAd(*linkDefaults_, Party::Link, name)
@@ -309,15 +324,18 @@ Value Expander::builtIn(Entity& entity, Symbol name, const Expr& where) {
 
 Value Expander::member(Value handle, Symbol name, const Expr& where) {
   auto& entity = handle.asHandle<Entity>();
+  if (entity.imported && name.folded().text() == "zone" &&
+      (!zoneFromImport(entity).empty() || !entity.imported->ad->find(name)))
+    return builtIn(entity, name, where);
   if (entity.imported)
-    return fromAd(*entity.imported->ad, Party::Machine, name);
+    return entity.imported->ad->find(name) ? fromAd(*entity.imported->ad, Party::Machine, name)
+                                           : reporter_.noteMiss(where, entity, name);
   if (const Referent referent = Scopes::resolveMember(entity, name); referent.kind != Referent::Kind::None)
     return valueOf(referent, name, where);
   // As in any ad, an attribute that a node lacks is undefined. A task's members are all declared.
-  if (fixedAttributes(entity).empty() && !entity.is(StatementKind::Use))
-    return Value::undefined();
-  if (llvm::is_contained(fixedAttributes(entity), name.folded().text()) || units_.isDeclaredForTasks(name))
-    return Value::undefined();
+  if ((fixedAttributes(entity).empty() && !entity.is(StatementKind::Use)) ||
+      llvm::is_contained(fixedAttributes(entity), name.folded().text()) || units_.isDeclaredForTasks(name))
+    return reporter_.noteMiss(where, entity, name);
 
   NearMiss nearMiss(name.text());
   Scopes::offerMembers(entity, nearMiss);

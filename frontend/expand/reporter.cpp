@@ -1,5 +1,8 @@
 #include "frontend/expand/reporter.h"
 
+#include "frontend/names/scopes.h"
+#include "frontend/names/vocabulary.h"
+
 namespace rsl {
 namespace {
 
@@ -9,11 +12,13 @@ const ExprSyntax* findInStatement(const Statement& statement, const Expr& expr) 
   return found;
 }
 
+const Frame* callerOrOuter(const Frame* frame) { return frame->caller ? frame->caller : frame->outer(); }
+
 llvm::StringRef likelyCause(const Expr& origin) {
   switch (origin.op) {
   case Op::Index: return "a list is indexed by a whole number, from 0 to its size less 1";
-  case Op::Divide:
-  case Op::Remainder: return "both sides must be numbers, and the right one not 0";
+  case Op::Divide: return "both sides must be numbers, and the right one not 0";
+  case Op::Remainder: return "'%' takes whole numbers, and the right one not 0; int() converts a real";
   case Op::Add: return R"('+' adds numbers; join strings with f"{a}{b}", and lists with flatten([a, b]))";
   case Op::Subtract:
   case Op::Multiply: return "both sides must be numbers; int() or real() converts a string";
@@ -33,6 +38,31 @@ void reportNameTakenTwice(Diagnostics& diagnostics, llvm::StringRef name, Source
     diagnostic.help("a declaration in a loop needs indexes that tell its instances apart");
   else
     diagnostic.note(first, "the first is here");
+}
+
+void reportNameTakenTwice(Diagnostics& diagnostics, llvm::StringRef name, Site first, Site second) {
+  // Follows both outwards, until they part at two uses or meet in a loop.
+  const Statement* outermostUse = nullptr;
+  const Frame* a = first.frame;
+  const Frame* b = second.frame;
+  for (; first.statement == second.statement && a && b && a != b;
+       a = callerOrOuter(a), b = callerOrOuter(b)) {
+    if (a->use != b->use && a->use && b->use) {
+      if (a->use->name && b->use->name)
+        return reportNameTakenTwice(diagnostics, b->owner->name, a->use->name.range, b->use->name.range);
+      diagnostics.report(Code::Duplicate, b->use->value.range, "this declares '{}' a second time", name)
+          .note(a->use->value.range, "the first use is here")
+          .help(fmt::format("give each use a name, as in 'use first = {}(...)'", b->use->value.expr->name));
+      return;
+    }
+    outermostUse = b->use ? b->use : outermostUse;
+  }
+  if (!outermostUse)
+    return reportNameTakenTwice(diagnostics, name, first.statement->place(), second.statement->place());
+  diagnostics
+      .report(Code::Duplicate, outermostUse->value.range, "this declares '{}' in each turn of a loop", name)
+      .help(fmt::format("give the use a name with indexes, as in 'use part[i] = {}(...)'",
+                        outermostUse->value.expr->name));
 }
 
 const ExprSyntax* Reporter::locate(const Expr& expr) const {
@@ -76,6 +106,8 @@ Diagnostic& Reporter::withOrigin(Diagnostic& diagnostic, Site site) {
 void Reporter::report(const Fault& fault) {
   Diagnostic& diagnostic =
       diagnostics_.report(fault.code, rangeOf(*fault.where), "{}", fault.message).help(fault.help);
+  if (const ExprSyntax* where = fault.missingUnit.empty() ? nullptr : locate(*fault.where))
+    offerUnit(diagnostic, *where, fault.missingUnit);
   if (!position_.calls.empty())
     if (const ExprSyntax* call = findInStatement(*position_.site.statement, *position_.calls.front().second))
       diagnostic.note(call->range, "in this call");
@@ -84,24 +116,41 @@ void Reporter::report(const Fault& fault) {
     throw ExpansionStopped();
 }
 
-void Reporter::noteMiss(const Expr& select, const Ad& record) {
-  auto& [range, shape] = misses_[&select];
-  if (!range)
-    range = nameRangeOf(select);
-  shape = &record.shape();
+void Reporter::noteMiss(const Expr& where, Miss miss) {
+  Miss& known = misses_[&where];
+  miss.range = known.range ? known.range : nameRangeOf(where);
+  known = miss;
 }
 
-void Reporter::explainMiss(Site site, const Expr& select) {
-  const auto [range, shape] = misses_.lookup(&select);
-  NearMiss nearMiss(select.name.text());
-  std::vector<std::string> names;
-  for (const Symbol name : shape->names()) {
-    nearMiss.offer(name.text());
-    names.push_back(fmt::format("'{}'", name));
+void Reporter::noteMiss(const Expr& select, const Ad& record) {
+  noteMiss(select, {.name = select.name, .record = &record.shape()});
+}
+
+Value Reporter::noteMiss(const Expr& where, Entity& entity, Symbol name) {
+  noteMiss(where, {.name = name, .entity = &entity});
+  return Value::undefined();
+}
+
+void Reporter::explainMiss(Site site, const Miss& miss) {
+  NearMiss nearMiss(miss.name.text());
+  if (miss.entity && !fixedAttributes(*miss.entity).empty()) {
+    report(site, Code::NotSet, miss.range, "'{}' is not set in '{}'", miss.name, miss.entity->name);
+  } else if (miss.entity) {
+    Scopes::offerMembers(*miss.entity, nearMiss);
+    report(site, Code::UnknownName, miss.range, "{} has no '{}'",
+           miss.entity->name.empty() ? describe(*miss.entity) : fmt::format("'{}'", miss.entity->name),
+           miss.name)
+        .suggest(nearMiss);
+  } else {
+    std::vector<std::string> names;
+    for (const Symbol name : miss.record->names()) {
+      nearMiss.offer(name.text());
+      names.push_back(fmt::format("'{}'", name));
+    }
+    report(site, Code::UnknownName, miss.range, "this record has no '{}'", miss.name)
+        .suggest(nearMiss)
+        .help(names.empty() ? "" : "it has " + listed(names));
   }
-  report(site, Code::UnknownName, range, "this record has no '{}'", select.name)
-      .suggest(nearMiss)
-      .help(names.empty() ? "" : "it has " + listed(names));
 }
 
 void Reporter::refuse(Site site, const ExprSyntax& syntax, Value value, llvm::StringRef what,
@@ -115,7 +164,7 @@ void Reporter::refuse(Site site, const ExprSyntax& syntax, Value value, llvm::St
   }
   const Expr* origin = value.isExceptional() ? value.origin() : nullptr;
   if (value.isUndefined() && misses_.contains(origin))
-    return explainMiss(site, *origin);
+    return explainMiss(site, misses_.lookup(origin));
   const ExprSyntax* culprit = origin ? syntax.find(origin) : nullptr;
   report(site, Code::BadValue, (culprit ? culprit : &syntax)->range, "{} must be {}, but this is {}", what,
          wanted, describe(value))

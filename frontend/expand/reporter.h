@@ -34,6 +34,8 @@ public:
   /// arose.
   void refuse(Site site, const ExprSyntax& syntax, Value value, llvm::StringRef what, llvm::StringRef wanted);
   void noteMiss(const Expr& select, const Ad& record);
+  /// Gives `undefined`, and remembers why in case that is refused.
+  Value noteMiss(const Expr& where, Entity& entity, Symbol name);
 
   /// Where `expr` is written in what is being evaluated, or null.
   const ExprSyntax* locate(const Expr& expr) const;
@@ -43,17 +45,27 @@ public:
   Diagnostics& diagnostics() const { return diagnostics_; }
 
 private:
+  /// A name that was not found in a record, or else in an entity.
+  struct Miss {
+    SourceRange range = {};
+    Symbol name;
+    const AdShape* record = nullptr;
+    Entity* entity = nullptr;
+  };
+
   static Diagnostic& withOrigin(Diagnostic& diagnostic, Site site);
-  void explainMiss(Site site, const Expr& select);
+  void noteMiss(const Expr& where, Miss miss);
+  void explainMiss(Site site, const Miss& miss);
 
   Diagnostics& diagnostics_;
   Position position_;
-  /// Where a selection found nothing, and the shape that it looked in.
-  llvm::DenseMap<const Expr*, std::pair<SourceRange, const AdShape*>> misses_;
+  llvm::DenseMap<const Expr*, Miss> misses_;
 };
 
 /// `first` and `second` may be one place, in a loop.
 void reportNameTakenTwice(Diagnostics& diagnostics, llvm::StringRef name, SourceRange first,
                           SourceRange second);
+/// Likewise for two instances of declarations, which may come from two uses of one recipe.
+void reportNameTakenTwice(Diagnostics& diagnostics, llvm::StringRef name, Site first, Site second);
 
 } // namespace rsl

@@ -26,7 +26,7 @@ FileId FileLinker::fileAt(Site site, llvm::StringRef path) {
     lastReaders_.add({});
   }
   if (path.ends_with('/'))
-    workflow_.files[entry->second].isDirectory = hasDirectories_ = true;
+    workflow_.files[entry->second].isDirectory = true;
   return entry->second;
 }
 
@@ -87,10 +87,19 @@ void FileLinker::reportTwoProducers(FileId file, const Producer& producer, FileI
         fmt::format("'{}' writes {} here", otherName, file == otherFile ? "it" : "the whole directory"));
 }
 
+void FileLinker::reportReadAndWritten(FileId file) {
+  const Producer& producer = producers_[file];
+  expander_.compilation()
+      .diagnostics
+      .report(Code::ReadAndWritten, producer.statement->value.range, "'{}' both reads and writes \"{}\"",
+              workflow_.tasks[producer.task].name, workflow_.files[file].path)
+      .help("an output is removed before its task starts, so write to another path");
+}
+
 void FileLinker::forEachAncestor(FileId file, llvm::function_ref<void(FileId)> visit) const {
   for (llvm::StringRef path = workflow_.files[file].path; path.contains('/');) {
     path = path.rsplit('/').first;
-    if (const FileId ancestor = ids_.lookup(path); ancestor && workflow_.files[ancestor].isDirectory)
+    if (const FileId ancestor = ids_.lookup(path))
       visit(ancestor);
   }
 }
@@ -98,6 +107,8 @@ void FileLinker::forEachAncestor(FileId file, llvm::function_ref<void(FileId)> v
 void FileLinker::findNesting() {
   for (const FileId file : workflow_.files.ids()) {
     forEachAncestor(file, [&](FileId directory) {
+      // With a file in it, it is a directory, whether or not its path ends in a slash.
+      workflow_.files[directory].isDirectory = true;
       const Producer& inner = producers_[file];
       const Producer& outer = producers_[directory];
       if (inner.task && outer.task && inner.task != outer.task)
@@ -113,8 +124,7 @@ void FileLinker::findNesting() {
 std::vector<Dependency> FileLinker::link() {
   for (const auto& [file, rival] : rivals_)
     reportTwoProducers(file, rival, file, producers_[file]);
-  if (hasDirectories_)
-    findNesting();
+  findNesting();
 
   std::vector<Dependency> dependencies;
   dependencies.reserve(workflow_.inputs.all().size());
@@ -122,7 +132,9 @@ std::vector<Dependency> FileLinker::link() {
   IdVector<FileId, TaskId> carriedTo(workflow_.files.size());
   auto carry = [&](FileId output, TaskId reader) {
     workflow_.files[output].isRead = true;
-    if (std::exchange(carriedTo[output], reader) != reader)
+    if (producers_[output].task == reader)
+      reportReadAndWritten(output);
+    else if (std::exchange(carriedTo[output], reader) != reader)
       dependencies.push_back({producers_[output].task, reader, producers_[output].size});
   };
   for (const TaskId task : workflow_.tasks.ids()) {

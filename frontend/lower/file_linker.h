@@ -27,7 +27,8 @@ private:
   FileId fileAt(Site site, llvm::StringRef path);
   void addOutput(TaskId task, Site site, FileId file, double size);
   void reportTwoProducers(FileId file, const Producer& producer, FileId otherFile, const Producer& other);
-  /// Visits the known files that are directories around `file`.
+  void reportReadAndWritten(FileId file);
+  /// Visits the known paths that lead to `file`.
   void forEachAncestor(FileId file, llvm::function_ref<void(FileId)> visit) const;
   void findNesting();
 
@@ -42,7 +43,6 @@ private:
   std::vector<std::pair<FileId, Producer>> rivals_;
   /// For a file in a directory that is an output, that directory; for a directory, the outputs in it.
   llvm::DenseMap<uint32_t, llvm::SmallVector<FileId, 1>> overlappingOutputs_;
-  bool hasDirectories_ = false;
 
   std::vector<FileId> inputs_;
   std::vector<Output> outputs_;

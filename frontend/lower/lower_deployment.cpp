@@ -48,8 +48,8 @@ private:
     if (!entity)
       return;
     if (const auto [first, isNew] = declared_.insert({entity->name, entity}); !isNew)
-      return reportNameTakenTwice(expander_.compilation().diagnostics, entity->name,
-                                  first->second->site.statement->name.range, site.statement->name.range);
+      return reportNameTakenTwice(expander_.compilation().diagnostics, entity->name, first->second->site,
+                                  site);
     if (!entity->is(StatementKind::Interface))
       return;
     llvm::SmallMapVector<Symbol, Site, 4> properties;

@@ -10,6 +10,11 @@ namespace {
 
 constexpr uint32_t MostMachines = 1'000'000'000;
 
+Symbol zoneAttribute() {
+  static const Symbol zone("zone");
+  return zone;
+}
+
 class PoolLowering {
 public:
   explicit PoolLowering(Expander& expander)
@@ -18,11 +23,6 @@ public:
         adEvaluator_(expander.compilation().environment, expander.compilation().arena) {}
 
   Pool lower() {
-    expander_.forEach(expander_.program(), {StatementKind::Import}, [&](Site import) {
-      if (import.statement->name)
-        for (const Value node : expander_.valueAt(import).asList())
-          importedZones_[&node.asHandle<Entity>()] = import.statement->name.symbol.text();
-    });
     for (const Value node : expander_.nodes())
       addNode(node.asHandle<Entity>());
     if (pool_.nodes().empty() && !expander_.importsAPool())
@@ -101,7 +101,7 @@ private:
 
   void addNode(Entity& entity) {
     Node node = entity.imported ? *entity.imported : Node();
-    llvm::StringRef zone = importedZones_.lookup(&entity);
+    llvm::StringRef zone = expander_.zoneFromImport(entity);
     if (!entity.imported) {
       Described described = describe(entity, Party::Machine);
       node = nodeFromAd(entity.name, *described.ad, adEvaluator_);
@@ -111,13 +111,30 @@ private:
       expander_.forEach(entity, {StatementKind::Busy}, [&](Site site) { addBusy(site, node); });
     }
     node.name = entity.name;
-    if (const NodeId first = pool_.findNode(node.name))
-      reportTwice(node.name, pool_.nodes()[first].origin, node.origin);
+    if (!zone.empty() || !node.ad->find(zoneAttribute()))
+      node.ad = withZone(*node.ad, zone.empty() ? node.name : zone);
+    if (const NodeId first = pool_.findNode(node.name);
+        first && entity.site && nodeEntities_[first.index()]->site)
+      reportNameTakenTwice(reporter_.diagnostics(), node.name, nodeEntities_[first.index()]->site,
+                           entity.site);
+    else if (first)
+      reportNameTakenTwice(reporter_.diagnostics(), node.name, pool_.nodes()[first].origin, node.origin);
+    nodeEntities_.push_back(&entity);
     entity.id = pool_.addNode(std::move(node), zone).index();
   }
 
-  void reportTwice(llvm::StringRef name, SourceRange first, SourceRange second) {
-    reportNameTakenTwice(reporter_.diagnostics(), name, first, second);
+  const Ad* withZone(const Ad& ad, llvm::StringRef zone) {
+    Arena& arena = expander_.compilation().arena;
+    const AdShape*& shape = zonedShapes_[&ad.shape()];
+    if (!shape) {
+      llvm::SmallVector<Symbol> names(ad.names());
+      names.push_back(zoneAttribute());
+      shape = ad.find(zoneAttribute()) ? &ad.shape() : AdShape::make(arena, names);
+    }
+    const llvm::MutableArrayRef<Value> values = arena.array<Value>(shape->names().size());
+    llvm::copy(ad.values(), values.begin());
+    values[*shape->find(zoneAttribute())] = Value::string(zone);
+    return arena.make<Ad>(shape, values.data());
   }
 
   void addBusy(Site site, Node& node) {
@@ -155,8 +172,8 @@ private:
 
   void addResource(Entity& entity) {
     const SourceRange origin = entity.site.statement->name.range;
-    if (const auto [first, isNew] = resourceOrigins_.try_emplace(entity.name, origin); !isNew)
-      reportTwice(entity.name, first->second, origin);
+    if (const auto [first, isNew] = resourceSites_.try_emplace(entity.name, entity.site); !isNew)
+      reportNameTakenTwice(reporter_.diagnostics(), entity.name, first->second, entity.site);
     entity.id = pool_.resources().size();
     pool_.addResource({entity.name, describe(entity, Party::Machine).ad, origin});
   }
@@ -168,8 +185,10 @@ private:
   Evaluator adEvaluator_;
 
   Pool pool_;
-  llvm::DenseMap<const Entity*, llvm::StringRef> importedZones_;
-  llvm::DenseMap<llvm::StringRef, SourceRange> resourceOrigins_;
+  /// The entity of each node, and the shapes of imported ads once they have a zone.
+  std::vector<const Entity*> nodeEntities_;
+  llvm::DenseMap<const AdShape*, const AdShape*> zonedShapes_;
+  llvm::DenseMap<llvm::StringRef, Site> resourceSites_;
   llvm::DenseMap<std::pair<unsigned, Symbol>, Evaluated> firstAmounts_;
 };
 

@@ -113,8 +113,7 @@ private:
     llvm::DenseMap<llvm::StringRef, const Entity*> byName(tasks.size());
     for (const Entity* task : tasks)
       if (const auto [first, isNew] = byName.try_emplace(task->name, task); !isNew)
-        reportNameTakenTwice(reporter_.diagnostics(), task->name, first->second->site.statement->name.range,
-                             task->site.statement->name.range);
+        reportNameTakenTwice(reporter_.diagnostics(), task->name, first->second->site, task->site);
     return tasks;
   }
 
@@ -147,8 +146,7 @@ private:
       return;
     for (const Site other : earlier)
       if (other.statement->name.symbol == statement.name.symbol && other.frame->owner == port.frame->owner)
-        return reportNameTakenTwice(reporter_.diagnostics(), statement.name.symbol.text(),
-                                    other.statement->name.range, statement.name.range);
+        return reportNameTakenTwice(reporter_.diagnostics(), statement.name.symbol.text(), other, port);
     earlier.push_back(port);
   }
 

@@ -1,7 +1,5 @@
 #include "frontend/lower/task_classes.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace rsl {
 namespace {
 
@@ -24,11 +22,6 @@ bool poolReads(const Pool& pool, llvm::StringRef attribute) {
       return value.isCode() && seen.insert(value.asExpr()).second && anyPart(*value.asExpr(), isRead);
     });
   });
-}
-
-bool isVariableName(llvm::StringRef name) {
-  return !llvm::isDigit(name.front()) &&
-         llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
 } // namespace
@@ -111,7 +104,7 @@ Value TaskClassifier::environment(const Evaluated& env) {
   }
   for (const auto [name, value] : llvm::zip(env.value.asAd().names(), env.value.asAd().values())) {
     const bool isPlain = value.dimension().isPlain() || value.dimension().isUnknown();
-    if (!isVariableName(name.text()))
+    if (!isIdentifier(name.text()))
       expander_.reporter()
           .report(env.site, Code::BadValue, env.syntax->range, "'{}' cannot be the name of a variable", name)
           .help("use letters, digits and '_'");

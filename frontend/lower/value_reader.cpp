@@ -34,6 +34,8 @@ bool ValueReader::hasDimension(const Evaluated& item, Dimension dimension, llvm:
   if (isPlain)
     diagnostic.message += fmt::format("; give it its unit, as in '{} {}'", shortestText(value.asReal()),
                                       unit.empty() ? typicalUnit(dimension) : unit);
+  if (isPlain && item.syntax->operands.empty())
+    offerUnit(diagnostic, *item.syntax, unit.empty() ? typicalUnit(dimension) : unit, !unit.empty());
   return false;
 }
 

@@ -23,6 +23,13 @@ Value lateParty(Party party, ExprPool& exprs) {
   return Value::late(exprs.name(target), Dimension::unknown(), static_cast<uint32_t>(party));
 }
 
+void offerUnit(Diagnostic& diagnostic, const ExprSyntax& syntax, llvm::StringRef unit, bool isCertain) {
+  for (const ExprSyntax& part : syntax.operands.empty() ? llvm::ArrayRef(syntax) : syntax.operands)
+    if (!unit.empty() && part.expr->literal.isNumber() && !part.expr->literal.isQuantity())
+      diagnostic.replace({part.nameRange.source, part.nameRange.end, part.nameRange.end}, " " + unit.str(),
+                         isCertain);
+}
+
 AttributeUnits::AttributeUnits(const Block& root, Diagnostics& diagnostics) {
   for (const Statement& statement : root.statements) {
     if (statement.kind != StatementKind::Attribute)

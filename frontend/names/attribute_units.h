@@ -21,6 +21,9 @@ static_assert(static_cast<uint32_t>(Party::Verbatim) == Host::VerbatimRole);
 /// The other party of a match, as a late value.
 Value lateParty(Party party, ExprPool& exprs);
 
+/// Gives `diagnostic` the fix of writing `unit` after the number that `syntax` is, or has as an operand.
+void offerUnit(Diagnostic& diagnostic, const ExprSyntax& syntax, llvm::StringRef unit, bool isCertain = true);
+
 /// The program's `attribute` declarations.
 class AttributeUnits {
 public:

@@ -158,7 +158,11 @@ std::optional<Unit> ExprChecker::unitOf(uint32_t role, Symbol attribute) {
 
 void ExprChecker::report(const Fault& fault) {
   const ExprSyntax* where = evaluated_->find(fault.where);
-  diagnostics_.report(fault.code, (where ? where : evaluated_)->range, "{}", fault.message).help(fault.help);
+  Diagnostic& diagnostic =
+      diagnostics_.report(fault.code, (where ? where : evaluated_)->range, "{}", fault.message)
+          .help(fault.help);
+  if (where)
+    offerUnit(diagnostic, *where, fault.missingUnit);
 }
 
 } // namespace rsl

@@ -111,6 +111,8 @@ struct Entity {
   llvm::StringRef name;
   llvm::ArrayRef<Frame*> parts;
   const Node* imported = nullptr;
+  /// The name after the `as` of its import.
+  Symbol alias = {};
   /// Its id in the IR, once it has one.
   uint32_t id = ~0U;
 

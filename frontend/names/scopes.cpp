@@ -175,6 +175,8 @@ void Scopes::offerMembers(Entity& entity, NearMiss& nearMiss) {
       for (const auto& [name, member] : *members)
         nearMiss.offer(member.declaration->name.symbol.text());
   }
+  for (const Symbol name : entity.imported ? entity.imported->ad->names() : llvm::ArrayRef<Symbol>())
+    nearMiss.offer(name.text());
   for (const llvm::StringRef name : builtInNames(entity))
     nearMiss.offer(name);
 }
@@ -188,6 +190,13 @@ Diagnostic& Scopes::reportUnresolved(Frame& frame, NameSyntax name, Site definin
   if (unguarded.kind != Referent::Kind::None && defining)
     return diagnostics.report(Code::CircularDefinition, name.range, "'{}' is defined in terms of itself",
                               name.symbol);
+
+  for (const Entity* entity = &frame.owner->real(); entity; entity = entity->outer())
+    if (llvm::is_contained(fixedAttributes(*entity), name.symbol.text()))
+      return diagnostics
+          .report(Code::NotSet, name.range, "'{}' is not set in this {}", name.symbol,
+                  keywordOf(entity->site.statement->kind))
+          .help(fmt::format("it has no default; add '{} = ...;'", name.symbol));
 
   NearMiss nearMiss(name.symbol.text());
   for (const Symbol variable : variables)

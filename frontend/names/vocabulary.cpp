@@ -71,9 +71,9 @@ Names fixedAttributes(const Entity& entity) {
 Names builtInNames(const Entity& entity) {
   using enum StatementKind;
   static constexpr llvm::StringRef OfProgram[] = {"nodes", "resources", "CurrentTime"};
-  static constexpr llvm::StringRef OfTask[] = {"node",    "other",   "TARGET",       "MY",      "self",
-                                               "attempt", "Name",    "inputs",       "outputs", "cpus",
-                                               "gpus",    "retries", "allow_failure"};
+  static constexpr llvm::StringRef OfTask[] = {"node",    "other",   "TARGET",        "MY",      "self",
+                                               "attempt", "Name",    "inputs",        "outputs", "cpus",
+                                               "gpus",    "retries", "allow_failure", "work"};
   static constexpr llvm::StringRef OfNode[] = {"other", "TARGET",    "MY",   "self",       "Name", "zone",
                                                "count", "Cpus",      "Gpus", "Memory",     "Disk", "speed",
                                                "price", "gpu_price", "wait", "max_runtime"};

@@ -215,7 +215,7 @@ std::optional<Unit> ExprBuilder::unit(SourceRange range) {
   if (!found) {
     Diagnostic& diagnostic = diagnostics_.report(Code::UnknownUnit, range, "unknown unit '{}'", text);
     if (const std::string guess = guessUnit(text); !guess.empty())
-      diagnostic.message += fmt::format("; did you mean '{}'?", guess);
+      diagnostic.replace(range, guess).message += fmt::format("; did you mean '{}'?", guess);
     else
       diagnostic.help(
           "the units are us ms s min h d, B kB MB GB TB, KiB MiB GiB TiB, bit kbit Mbit Gbit, USD EUR SU");

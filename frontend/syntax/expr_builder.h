@@ -33,7 +33,7 @@ public:
 private:
   ExprSyntax make(Expr draft, SourceRange range, llvm::ArrayRef<ExprSyntax> operands = {},
                   SourceRange nameRange = {});
-  ExprSyntax constant(Value value, SourceRange range) { return make({.literal = value}, range); }
+  ExprSyntax constant(Value value, SourceRange range) { return make({.literal = value}, range, {}, range); }
 
   ExprSyntax prefixed(RslParser::ExpressionContext& context);
   ExprSyntax infixed(RslParser::ExpressionContext& context, const ExprSyntax& left);

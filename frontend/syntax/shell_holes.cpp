@@ -18,12 +18,18 @@ public:
 private:
   enum class Inside : uint8_t { Command, DoubleQuotes, Backticks, Arithmetic, ArithmeticGroup, Expansion };
 
+  static constexpr llvm::StringRef EscapedQuote = R"(\")";
   static constexpr llvm::StringRef QuotesAdvice =
       "take the quotes away from around it; rslc quotes each value";
 
   void step() {
     if (rest_.front() == HoleMark)
       return hole();
+    // `\"` is how one would try to put quotes into sh"...". The shell keeps them, around the value.
+    if (rest_.starts_with(EscapedQuote)) {
+      const llvm::StringRef line = rest_.drop_front(EscapedQuote.size()).split('\n').first;
+      inEscapedQuotes_ = !inEscapedQuotes_ && line.contains(EscapedQuote);
+    }
     if (rest_.starts_with('\\'))
       return skip(2, "after a backslash", "remove the backslash, or write '{{' for a brace");
     if (rest_.starts_with({"$\0", 2}))
@@ -77,8 +83,10 @@ private:
         return;
       if (rest_.consume_front("<<"))
         return hereDocumentStart();
-      if (rest_.consume_front("\n"))
+      if (rest_.consume_front("\n")) {
+        inEscapedQuotes_ = false;
         return hereDocumentBodies();
+      }
       if (rest_.starts_with('#') &&
           (before().empty() || llvm::StringRef(" \t\n;&|(").contains(before().back())))
         return skip(rest_.find('\n'), "in a shell comment", "write '{{' and '}}' for braces");
@@ -122,6 +130,8 @@ private:
       return skip(1, "inside backticks", "write $(...) in their place");
     if (open_.back() == Inside::DoubleQuotes)
       return skip(1, "inside the command's own quotes", QuotesAdvice);
+    if (inEscapedQuotes_)
+      return skip(1, R"(between \" and \")", QuotesAdvice);
     if (open_.back() == Inside::Expansion)
       return skip(1, "inside '${...}'", "set a shell variable from the hole first, and use that");
 
@@ -140,6 +150,7 @@ private:
   llvm::StringRef command_;
   llvm::StringRef rest_;
   llvm::SmallVector<Inside> open_{Inside::Command};
+  bool inEscapedQuotes_ = false;
   std::vector<std::string> delimiters_;
   std::vector<HolePlacement> placements_;
 };

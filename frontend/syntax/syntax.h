@@ -12,7 +12,7 @@ namespace rsl {
 struct ExprSyntax {
   const Expr* expr = nullptr;
   SourceRange range = {};
-  /// Of a call, a selection or a field: just the name.
+  /// Of a call, a selection or a field: just the name. Of a name or a literal: that without any parentheses.
   SourceRange nameRange = {};
   /// One for each of `expr->operands`.
   llvm::ArrayRef<ExprSyntax> operands = {};

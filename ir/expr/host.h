@@ -21,6 +21,8 @@ struct Fault {
   const Expr* where;
   std::string message;
   std::string help = {};
+  /// The declared unit of an attribute that `where` joins with a plain number.
+  llvm::StringRef missingUnit = {};
 };
 
 /// What an expression cannot know by itself: declarations, functions, files and the network.

@@ -14,13 +14,11 @@ Dimension imposedDimension(Value value) {
   return value.isNumber() && value.asReal() != 0 ? dimensions::Plain : Dimension::unknown();
 }
 
-/// The unit that a plain number beside `value` was probably meant to have.
-llvm::StringRef likelyUnit(Value value) {
-  if (value.isLate() && value.asExpr()->op == Op::Scale)
-    if (const llvm::StringRef name = nameOfUnit({value.dimension(), value.asExpr()->literal.asReal(), 1, ""});
-        !name.empty())
-      return name;
-  return typicalUnit(value.dimension());
+/// The unit in which a late attribute is held, or empty.
+llvm::StringRef declaredUnit(Value value) {
+  if (!value.isLate() || value.asExpr()->op != Op::Scale)
+    return "";
+  return nameOfUnit({value.dimension(), value.asExpr()->literal.asReal(), 1, ""});
 }
 
 Fault mismatch(const Expr& where, Value left, Value right) {
@@ -28,8 +26,12 @@ Fault mismatch(const Expr& where, Value left, Value right) {
   const Value plain = leftIsPlain ? left : right;
   if (!plain.isNumber() || plain.isQuantity())
     return dimensionFault(where, left.dimension(), right.dimension());
-  return dimensionFault(where, left.dimension(), right.dimension(), shortestText(plain.asReal()),
-                        likelyUnit(leftIsPlain ? right : left));
+  const Value other = leftIsPlain ? right : left;
+  const llvm::StringRef unit = declaredUnit(other);
+  Fault fault = dimensionFault(where, left.dimension(), right.dimension(), shortestText(plain.asReal()),
+                               unit.empty() ? typicalUnit(other.dimension()) : unit);
+  fault.missingUnit = unit;
+  return fault;
 }
 
 /// A late attribute that is held in `unit`, as a quantity.
@@ -147,6 +149,9 @@ Value Evaluator::dimensionedBinary(const Expr& expr, Value left, Value right) {
     return Value::poison();
   }
 
+  if (expr.op == Op::Remainder && !dimension.isPlain() && !dimension.isUnknown())
+    return fail({Code::BadValue, &expr, fmt::format("'%' takes whole numbers, not {}", describe(dimension)),
+                 "for what is left of a after b, write 'a - floor(a / b) * b'"});
   if (left.isLate() || right.isLate())
     return isComparison(expr.op) ? deferComparison(expr, left, right) : defer(expr, {left, right}, dimension);
   const Value result = applyBinary(expr.op, left, right);

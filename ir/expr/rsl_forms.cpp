@@ -72,6 +72,10 @@ Value Evaluator::range(const Expr& expr, const Scope* scope) {
   for (const size_t side : {0, 1}) {
     const Value end = ends[side];
     const Value number = end.isReal() && !end.isQuantity() ? Value::number(end.asReal()) : end;
+    if (number.isReal() && !number.isQuantity())
+      return fail({Code::BadValue, &expr.operand(side),
+                   fmt::format("an end of a range must be a whole number, not {}", end.asReal()),
+                   "round it with floor() or ceiling()"});
     if (!number.isInteger())
       return refuse(end, expr.operand(side), "an end of a range", "a whole number");
     whole[side] = number.asInteger();

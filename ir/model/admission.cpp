@@ -20,6 +20,22 @@ Refusal refusalBySize(const Demand& demand, const Node& node) {
 
 } // namespace
 
+std::string describeAbsence(const Expr& expr, const Node& node) {
+  Symbol absent;
+  anyPart(expr, [&](const Expr& part) {
+    const bool isOfNode = part.op == Op::Select && part.operand(0).name.text() == "TARGET";
+    absent = isOfNode && !node.ad->find(part.name) ? part.name : Symbol();
+    return static_cast<bool>(absent);
+  });
+  if (!absent)
+    return "";
+  NearMiss nearMiss(absent.text());
+  for (const Symbol name : node.ad->names())
+    nearMiss.offer(name.text());
+  return fmt::format(", since the node has no '{}'{}", absent,
+                     nearMiss.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearMiss.best()));
+}
+
 std::string describeRefusal(const Fit& fit, const TaskClass& tasks, const Node& node) {
   const Demand& demand = tasks.demand();
   auto lacks = [](const std::string& needed, const std::string& present) {
@@ -36,9 +52,11 @@ std::string describeRefusal(const Fit& fit, const TaskClass& tasks, const Node& 
   case Refusal::Gpus:
     return lacks(shortestText(demand.gpus) + (demand.gpus == 1 ? " GPU" : " GPUs"), shortestText(node.gpus));
   case Refusal::Condition:
-    return fmt::format("its condition {} is not true", toText(*tasks.conditions[fit.condition].expr));
+    return fmt::format("its condition {} is not true{}", toText(*tasks.conditions[fit.condition].expr),
+                       describeAbsence(*tasks.conditions[fit.condition].expr, node));
   case Refusal::Policy: return "the node's Requirements do not accept it";
-  case Refusal::NoRuntime: return "its run time has no value";
+  case Refusal::NoRuntime:
+    return "its run time has no value" + (tasks.runtime ? describeAbsence(*tasks.runtime, node) : "");
   }
   return "";
 }

@@ -33,6 +33,9 @@ struct Fit {
   double runtime(double work) const { return fixedTime + (work / speed); }
 };
 
+/// ", since the node has no 'sped'; did you mean 'speed'?", or empty if it has all that `expr` reads.
+std::string describeAbsence(const Expr& expr, const Node& node);
+
 /// Why `fit` is a refusal: "it needs 8 cores, and a machine has 4".
 std::string describeRefusal(const Fit& fit, const TaskClass& tasks, const Node& node);
 

@@ -89,10 +89,16 @@ Node anywhereNode(Evaluator& evaluator) {
   const llvm::StringRef name = "anywhere";
   AdBuilder ad(evaluator.arena());
   ad.set(Symbol("Name"), Value::string(name));
-  ad.set(Symbol("Cpus"), Value::number(UnlimitedInAd));
-  ad.set(Symbol("Gpus"), Value::number(UnlimitedInAd));
+  ad.set(Symbol("zone"), Value::string(name));
+  // It holds any number of tasks, and each sees a machine of the size that it asked for, as in a dynamic
+  // slot.
+  ExprPool& exprs = evaluator.environment().exprs;
+  for (const std::string size : {"Cpus", "Gpus", "Memory", "Disk"})
+    ad.set(Symbol(size),
+           Value::code(exprs.make(Op::Select, exprs.name(Symbol("TARGET")), Symbol("Request" + size))));
   addNodeDefaults(ad);
   Node node = nodeFromAd(name, *ad.finish(), evaluator);
+  node.cpus = node.gpus = Unlimited;
   node.isAnywhere = true;
   return node;
 }

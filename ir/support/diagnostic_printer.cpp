@@ -9,8 +9,6 @@ namespace {
 
 using Colour = llvm::raw_ostream::Colors;
 
-llvm::StringRef nameOf(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
-
 /// Moves `offset` back to the start of the character that it is in.
 size_t characterStart(llvm::StringRef text, size_t offset) {
   while (offset > 0 && offset < text.size() && (text[offset] & 0xC0) == 0x80)

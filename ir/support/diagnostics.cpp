@@ -24,8 +24,17 @@ Diagnostic& Diagnostic::help(std::string text) {
 }
 
 Diagnostic& Diagnostic::suggest(const NearMiss& nearMiss) {
-  if (!nearMiss.best().empty())
-    message += fmt::format("; did you mean '{}'?", nearMiss.best());
+  if (nearMiss.best().empty())
+    return *this;
+  message += fmt::format("; did you mean '{}'?", nearMiss.best());
+  const bool isJustTheName = range && range.end - range.begin == nearMiss.typed().size();
+  return isJustTheName && isIdentifier(nearMiss.best()) ? replace(range, nearMiss.best()) : *this;
+}
+
+Diagnostic& Diagnostic::replace(SourceRange where, std::string text, bool isAutomatic) {
+  std::string title =
+      fmt::format("{} '{}'", where.begin == where.end ? "Insert" : "Change to", llvm::StringRef(text).trim());
+  fix = {text.empty() ? "Remove it" : std::move(title), where, std::move(text), isAutomatic};
   return *this;
 }
 

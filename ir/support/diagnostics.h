@@ -4,6 +4,7 @@
 #include "ir/support/text.h"
 
 #include <deque>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ enum class Code : uint8_t {
 #include "ir/support/diagnostics.def"
 #undef RSL_DIAGNOSTIC
 };
+
+inline llvm::StringRef nameOf(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
 
 struct CodeInfo {
   llvm::StringRef code;
@@ -34,6 +37,15 @@ struct Diagnostic {
     std::string message;
   };
 
+  /// An edit that mends it.
+  struct Fix {
+    std::string title;
+    SourceRange range;
+    std::string text;
+    /// False if the user should look at it first, so that only an editor offers it.
+    bool isAutomatic = true;
+  };
+
   Code code{};
   SourceRange range;
   std::string message;
@@ -41,11 +53,14 @@ struct Diagnostic {
   std::vector<Note> notes;
   /// The way out.
   std::string advice;
+  std::optional<Fix> fix = {};
 
   Diagnostic& note(SourceRange where, std::string text);
   Diagnostic& help(std::string text);
-  /// Adds "did you mean" to the message, if the search found a name.
+  /// Adds "did you mean" to the message, if the search found a name, and the fix if the range is that name.
   Diagnostic& suggest(const NearMiss& nearMiss);
+  /// Sets the fix; an empty range inserts, and an empty text removes.
+  Diagnostic& replace(SourceRange where, std::string text, bool isAutomatic = true);
 };
 
 /// Collects what a compilation has to say. A loop can repeat one mistake a million times, so only the

@@ -70,6 +70,11 @@ std::string printable(llvm::StringRef text) {
   return result;
 }
 
+bool isIdentifier(llvm::StringRef text) {
+  return !text.empty() && !llvm::isDigit(text.front()) &&
+         llvm::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
 // A third of the name may be wrong, up to three edits.
 NearMiss::NearMiss(llvm::StringRef typed)
     : typed_(typed), bestDistance_(std::min<size_t>(typed.size() / 3, 3) + 1) {}

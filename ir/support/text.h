@@ -45,6 +45,9 @@ std::string listed(llvm::ArrayRef<std::string> items, llvm::StringRef conjunctio
 /// `text` with control characters spelt out, so that it stays on one line and cannot drive a terminal.
 std::string printable(llvm::StringRef text);
 
+/// Whether `text` has the form of a bare name: letters, digits and '_', and no digit first.
+bool isIdentifier(llvm::StringRef text);
+
 /// Finds, among the names offered to it, the one that a mistyped name was most likely meant to be.
 class NearMiss {
 public:
@@ -53,6 +56,7 @@ public:
   void offer(llvm::StringRef candidate);
   /// Empty if nothing was near enough.
   const std::string& best() const { return best_; }
+  const std::string& typed() const { return typed_; }
 
 private:
   std::string typed_;

@@ -3,7 +3,8 @@
 //
 // In tests/files, `//$ command` is followed by its output in `//> ` lines. In Markdown, the same goes in a
 // `console` block, and a block whose language is followed by a file's name is saved under that name.
-#include "ir/support/diagnostics.h"
+#include "ir/support/text.h"
+#include "tests/support/diagnostics_page.h"
 #include "tests/support/sandbox.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -107,18 +108,14 @@ BOOST_AUTO_TEST_CASE(examples_in_the_docs) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(every_diagnostic_has_an_example_and_is_documented) {
+BOOST_AUTO_TEST_CASE(the_page_of_diagnostics_has_a_tested_example_of_every_code) {
   std::string transcripts;
   for (const char* extension : {".rsl", ".test"})
     for (const std::filesystem::path& path : filesUnder(sourcePath("tests/files"), extension))
       transcripts += readFile(path);
-  const std::string page = readFile(sourcePath("docs/diagnostics.md"));
-  for (const CodeInfo& info : allCodes()) {
-    BOOST_TEST(llvm::StringRef(transcripts).contains(fmt::format(" [{}]\n", info.code)),
-               "no file test shows " << info.code.str());
-    BOOST_TEST(llvm::StringRef(page).contains(fmt::format("| `{}` | {} |", info.code, info.meaning)),
-               "docs/diagnostics.md lacks the row of " << info.code.str());
-  }
+  const std::filesystem::path path = sourcePath("docs/diagnostics.md");
+  const std::string page = readFile(path);
+  checkTranscript(path, page, diagnosticsPage(transcripts, page));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

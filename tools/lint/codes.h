@@ -1,0 +1,12 @@
+#pragma once
+
+#include "ir/support/diagnostics.h"
+
+namespace rsl {
+
+std::optional<Code> codeNamed(llvm::StringRef name);
+
+/// What a code means, and its example from docs/diagnostics.md, which is built into the program.
+std::string explanationOf(Code code);
+
+} // namespace rsl
