@@ -15,6 +15,43 @@ bool isKnownNumber(const FormulaShape& shape) { return shape.known && shape.know
 
 } // namespace
 
+double bisect(double bad, double good, llvm::function_ref<bool(double)> isGood) {
+  constexpr int MostSteps = 100;
+  if (isGood(bad))
+    return bad;
+  for (int step = 0; step < MostSteps && std::abs(good - bad) > 1e-14 * std::abs(good); ++step) {
+    const double middle = (bad + good) / 2;
+    (isGood(middle) ? good : bad) = middle;
+  }
+  return good;
+}
+
+double roundedTo(int digits, double value) {
+  return value == 0 ? 0 : std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
+}
+
+Value Curve::at(double argument, const DeploymentProblem& problem, ActionEvaluator& evaluator) const {
+  ValueList inputs(problem.deployment.operators[move.op].inputSlots.size(), Value::real(0));
+  inputs[input] = Value::real(argument);
+  return evaluator.evaluate(*value, move, inputs, problem.start.at(move.spot));
+}
+
+double Curve::inverse(double level, const DeploymentProblem& problem, ActionEvaluator& evaluator) const {
+  constexpr double Farthest = 1e18;
+  auto reaches = [&](double argument) {
+    const Value result = at(argument, problem, evaluator);
+    return (result.isNumber() || result.isBoolean()) && result.asReal() >= level;
+  };
+  double enough = 1;
+  while (enough < Farthest && !reaches(enough))
+    enough *= 16;
+  if (!reaches(enough))
+    return Unlimited;
+  // Levels are rounded, which must not take one back under a step.
+  const double least = roundedTo(12, bisect(0, enough, reaches));
+  return reaches(least) ? least : roundedTo(12, least * (1 + 2e-11));
+}
+
 bool isCallOf(const Expr& expr, llvm::StringRef function) {
   return expr.op == Op::Call && expr.builtin && expr.name.folded().text() == function;
 }

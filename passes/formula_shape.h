@@ -51,6 +51,8 @@ public:
   /// Where each linear comparison that has been read turns, over the input slots alone.
   llvm::ArrayRef<LinearForm> thresholds() const { return thresholds_; }
 
+  Move move() const { return move_; }
+
 private:
   FormulaShape read(const Expr& expr);
   FormulaShape constantShape(Value value) const;
@@ -69,6 +71,24 @@ private:
   llvm::SmallDenseMap<const Expr*, FormulaShape, 16> shapes_;
   std::vector<LinearForm> thresholds_;
 };
+
+/// A formula that rises with one input, though not linearly, and reads no other variable.
+struct Curve {
+  const Expr* value = nullptr;
+  size_t input = 0;
+  Move move = {};
+
+  auto operator<=>(const Curve&) const = default;
+
+  Value at(double argument, const DeploymentProblem& problem, ActionEvaluator& evaluator) const;
+  /// The least input at which it reaches `level`, where true counts as 1. Unlimited if there is none.
+  double inverse(double level, const DeploymentProblem& problem, ActionEvaluator& evaluator) const;
+};
+
+/// The point nearest to `bad` that is good, where `good` is and goodness changes once between them.
+double bisect(double bad, double good, llvm::function_ref<bool(double)> isGood);
+/// `value` to that many significant digits.
+double roundedTo(int digits, double value);
 
 /// Whether `expr` calls the built-in function of that name on plain arguments.
 bool isCallOf(const Expr& expr, llvm::StringRef function);

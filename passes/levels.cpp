@@ -43,18 +43,19 @@ std::optional<InputPoint> intersect(std::vector<LinearForm> rows, llvm::ArrayRef
 
 class LevelDerivation {
 public:
-  LevelDerivation(const Deployment& deployment, llvm::ArrayRef<OperatorId> relevant,
+  LevelDerivation(const DeploymentProblem& problem, llvm::ArrayRef<OperatorId> relevant,
                   const Monotonicity& trends)
-      : deployment_(deployment), relevant_(relevant), trends_(trends) {
+      : problem_(problem), deployment_(problem.deployment), relevant_(relevant), trends_(trends),
+        evaluator_(deployment_, problem.network, problem.environment) {
     result_.doubts = trends.doubts;
-    for (const Interface& interface : deployment.interfaces) {
+    for (const Interface& interface : deployment_.interfaces) {
       result_.levels.add(std::vector<std::vector<Level>>(interface.properties.size()));
       ceilings_.add(std::vector<double>(interface.properties.size()));
     }
     // Without a join, a plan is a forest with a leaf for each goal.
     const bool joins =
-        llvm::any_of(relevant, [&](OperatorId id) { return deployment.operators[id].inputs.size() > 1; });
-    mostShares_ = joins ? MostLevels * MostLevels : deployment.goals.size();
+        llvm::any_of(relevant, [&](OperatorId id) { return deployment_.operators[id].inputs.size() > 1; });
+    mostShares_ = joins ? MostLevels * MostLevels : deployment_.goals.size();
   }
 
   Discretisation run(bool guesses) {
@@ -83,17 +84,22 @@ private:
     for (bool changed = true; std::exchange(changed, false); ++round)
       for (const OperatorId id : relevant_)
         for (const InputSystem& system : trends_.operators[id].systems)
-          for (const auto [slot, pieces] : llvm::zip(deployment_.operators[id].outputSlots, system.outputs))
-            if (const double most = mostOf(pieces, deployment_.operators[id]);
+          for (const auto [index, slot] : llvm::enumerate(deployment_.operators[id].outputSlots))
+            if (const double most = mostOf(system, index, deployment_.operators[id]);
                 clearlyLess(ceilingOf(slot), most)) {
               ceilingOf(slot) = round > patience ? Unlimited : most;
               changed = true;
             }
   }
 
-  double mostOf(llvm::ArrayRef<LinearForm> pieces, const Operator& op) {
+  double mostOf(const InputSystem& system, size_t output, const Operator& op) {
     double most = Unlimited;
-    for (const LinearForm& piece : pieces) {
+    if (const auto curve = system.curves.find(output); curve != system.curves.end()) {
+      const Value top = curve->second.at(ceilingOf(op.inputSlots[curve->second.input]), problem_, evaluator_);
+      return top.isNumber() && std::isfinite(ceilingOf(op.inputSlots[curve->second.input])) ? top.asReal()
+                                                                                            : most;
+    }
+    for (const LinearForm& piece : system.outputs[output]) {
       double sum = piece.back();
       for (const auto [factor, slot] : llvm::zip(piece, op.inputSlots))
         sum += factor > 0 ? factor * ceilingOf(slot) : 0;
@@ -126,12 +132,11 @@ private:
       const Operator& op = deployment_.operators[id];
       for (const auto [index, slot] : llvm::enumerate(op.inputSlots)) {
         const Property& property = deployment_.propertyOf(slot);
-        if (!property.degradable && !property.upgradable)
-          continue;
+
         for (const double cut : property.levels)
           add(slot, {cut, "as written"});
         for (const LinearForm& form : trends_.operators[id].thresholds)
-          if (form[index] != 0 && llvm::count(llvm::drop_end(form), 0.0) + 2 == std::ssize(form))
+          if (form[index] != 0)
             add(slot, {withoutNoise(-form.back() / form[index]), fmt::format("a limit in {}", op.name)});
       }
     }
@@ -179,12 +184,21 @@ private:
     }
     regress(id, system, next + 1, floors, demand);
     const PortSlot& slot = op.outputSlots[next];
-    if (!deployment_.propertyOf(slot).degradable)
+    if (!deployment_.propertyOf(slot).degradable && (!isGuessing_ || system.outputs[next].empty()))
       return;
     for (const Level& level : std::vector(levelsOf(slot))) {
       std::vector<LinearForm> more = floors;
       for (const LinearForm& piece : system.outputs[next])
         more.emplace_back(piece).back() -= level.value;
+      if (const auto curve = system.curves.find(next); curve != system.curves.end()) {
+        constexpr uint64_t SolvesLikeOneInverse = 20;
+        solves_ += SolvesLikeOneInverse;
+        const double least = curve->second.inverse(level.value * (1 - 1e-14), problem_, evaluator_);
+        if (least == Unlimited)
+          continue;
+        more.emplace_back(op.inputSlots.size() + 1)[curve->second.input] = 1;
+        more.back().back() = -least;
+      }
       regress(id, system, next + 1, more,
               {0,
                fmt::format("{} {} {} = {:.9g}", demand.source, demand.source.empty() ? "for" : "and",
@@ -270,9 +284,11 @@ private:
     return lowest;
   }
 
+  const DeploymentProblem& problem_;
   const Deployment& deployment_;
   llvm::ArrayRef<OperatorId> relevant_;
   const Monotonicity& trends_;
+  ActionEvaluator evaluator_;
   Discretisation result_;
   IdVector<InterfaceId, std::vector<double>> ceilings_;
   size_t mostShares_;
@@ -284,13 +300,11 @@ private:
 
 } // namespace
 
-double withoutNoise(double value) {
-  return value == 0 ? 0 : std::strtod(fmt::format("{:.13g}", value).c_str(), nullptr);
-}
+double withoutNoise(double value) { return roundedTo(13, value); }
 
-Discretisation deriveLevels(const Deployment& deployment, llvm::ArrayRef<OperatorId> relevant,
+Discretisation deriveLevels(const DeploymentProblem& problem, llvm::ArrayRef<OperatorId> relevant,
                             const Monotonicity& monotonicity, bool guesses) {
-  return LevelDerivation(deployment, relevant, monotonicity).run(guesses);
+  return LevelDerivation(problem, relevant, monotonicity).run(guesses);
 }
 
 } // namespace rsl

@@ -28,7 +28,7 @@ struct Discretisation {
 };
 
 /// With `guesses`, capacities and the levels as written are among the levels too.
-Discretisation deriveLevels(const Deployment& deployment, llvm::ArrayRef<OperatorId> relevant,
+Discretisation deriveLevels(const DeploymentProblem& problem, llvm::ArrayRef<OperatorId> relevant,
                             const Monotonicity& monotonicity, bool guesses = false);
 
 /// `value` without the noise of arithmetic: 63 for 62.99999999999999.

@@ -65,7 +65,7 @@ private:
         readEffect(reader, effect);
     readCost(reader);
     for (const auto [slot, trends] : llvm::zip(op_->outputSlots, trends_->outputs))
-      system.outputs.push_back(slot.value.expr ? readOutput(reader, slot, trends)
+      system.outputs.push_back(slot.value.expr ? readOutput(reader, slot, trends, system)
                                                : std::vector<LinearForm>());
     trends_->systems.insert(std::move(system));
     for (const LinearForm& threshold : reader.thresholds())
@@ -85,6 +85,19 @@ private:
     if (!form.empty())
       form.erase(form.begin() + op_->inputSlots.size(), form.end() - 1);
     return form;
+  }
+
+  /// Those with a step that they only reach past it have no least input, and so do not count.
+  std::optional<Curve> asCurve(const ShapeReader& reader, const Expr& value,
+                               const FormulaShape& shape) const {
+    const size_t input = llvm::find(shape.trends, Trend::Rises) - shape.trends.begin();
+    if (!isDegradable(input) || llvm::count(shape.trends, Trend::Flat) + 1 != std::ssize(shape.trends) ||
+        anyPart(value, [](const Expr& part) {
+          return part.op == Op::Less || part.op == Op::Greater || part.op == Op::Not ||
+                 isCallOf(part, "ceiling") || isCallOf(part, "round");
+        }))
+      return std::nullopt;
+    return Curve{&value, input, reader.move()};
   }
 
   void addGain(const FormulaShape& shape, Trend direction) {
@@ -112,6 +125,15 @@ private:
           addFloor(difference, -1, test.op == Op::Less, origin, system);
         return true;
       }
+    if (const std::optional<Curve> curve = asCurve(reader, test, shape)) {
+      LinearForm& floor = system.floors.emplace_back(op_->inputSlots.size() + 1);
+      floor[curve->input] = 1;
+      floor.back() = -curve->inverse(1, problem_, evaluator_);
+      // One that is never met exactly may still be met but for rounding.
+      if (std::isfinite(floor.back()))
+        return true;
+      system.floors.pop_back();
+    }
     addGain(shape, Trend::Rises);
     for (const SpotAttributeId id : deployment_.attributes.ids())
       if (const Trend trend = shape.trends[op_->inputSlots.size() + id.index()];
@@ -166,14 +188,13 @@ private:
     trends_->leastCost = std::move(least);
   }
 
-  std::vector<LinearForm> readOutput(ShapeReader& reader, const PortSlot& slot, std::vector<Trend>& trends) {
+  std::vector<LinearForm> readOutput(ShapeReader& reader, const PortSlot& slot, std::vector<Trend>& trends,
+                                     InputSystem& system) {
     const Expr& value = *slot.value.expr;
     const FormulaShape shape = reader.shapeOf(value);
     expectSteady(shape, slot.value.origin);
     for (const auto [own, trend] : llvm::zip(trends, shape.trends))
       own = own | trend;
-    if (!deployment_.propertyOf(slot).degradable)
-      return {};
     llvm::ArrayRef<const Expr*> parts = slot.value.expr;
     if (isCallOf(value, "min"))
       parts = value.operand(0).op == Op::EagerList ? value.operand(0).operands : value.operands;
@@ -182,9 +203,17 @@ private:
       pieces.push_back(overDegradables(reader.shapeOf(*part).linear));
     if (llvm::none_of(pieces, std::mem_fn(&LinearForm::empty)))
       return pieces;
+    if (!deployment_.propertyOf(slot).degradable)
+      return {};
+    if (const std::optional<Curve> curve = asCurve(reader, value, shape)) {
+      system.curves[system.outputs.size()] = *curve;
+      return {};
+    }
     for (const auto [variable, trend] : llvm::enumerate(shape.trends))
       if (isDegradable(variable) && mayRise(trend))
-        doubt(slot.value.origin, fmt::format("{} is not linear in the degradable inputs", slot.variable));
+        doubt(slot.value.origin,
+              fmt::format("{} is neither linear in the degradable inputs nor rises with just one",
+                          slot.variable));
     return {};
   }
 

@@ -3,6 +3,7 @@
 
 #include "passes/formula_shape.h"
 
+#include <map>
 #include <set>
 
 namespace rsl {
@@ -19,9 +20,11 @@ struct InputSystem {
   std::vector<LinearForm> floors;
   /// For each output slot, forms whose least is its value; none if it is not like that.
   std::vector<std::vector<LinearForm>> outputs;
+  /// By output slot, for those that are curves instead.
+  std::map<size_t, Curve> curves;
 
   bool operator<(const InputSystem& other) const {
-    return std::tie(floors, outputs) < std::tie(other.floors, other.outputs);
+    return std::tie(floors, outputs, curves) < std::tie(other.floors, other.outputs, other.curves);
   }
 };
 

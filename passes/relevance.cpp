@@ -38,15 +38,19 @@ struct SameValues {
 
 } // namespace
 
+IdVector<OperatorId, char> findFedOperators(const Deployment& deployment) {
+  return spreadOverInterfaces(deployment, &Operator::outputs, [&](OperatorId id, auto isReached) {
+    const Operator& op = deployment.operators[id];
+    return (op.role == Operator::Role::Given || deployment.mayUse(op)) && llvm::all_of(op.inputs, isReached);
+  });
+}
+
 std::vector<OperatorId> findRelevantOperators(const Deployment& deployment) {
   auto isFixed = [&](OperatorId id) {
     return deployment.operators[id].role == Operator::Role::Given ||
            deployment.operators[id].role == Operator::Role::Goal;
   };
-  const auto fed = spreadOverInterfaces(deployment, &Operator::outputs, [&](OperatorId id, auto isReached) {
-    const Operator& op = deployment.operators[id];
-    return (isFixed(id) || deployment.mayUse(op)) && llvm::all_of(op.inputs, isReached);
-  });
+  const IdVector<OperatorId, char> fed = findFedOperators(deployment);
   const auto useful = spreadOverInterfaces(deployment, &Operator::inputs, [&](OperatorId id, auto isReached) {
     return isFixed(id) || (fed[id] && llvm::any_of(deployment.operators[id].outputs, isReached));
   });

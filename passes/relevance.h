@@ -15,6 +15,9 @@ struct DeploymentProblem {
   const Pool& pool() const { return network.pool(); }
 };
 
+/// For each operator, whether some chain of operators makes all the interfaces that it needs.
+IdVector<OperatorId, char> findFedOperators(const Deployment& deployment);
+
 /// The givens, the goals, and the operators that can be fed from a given and can lead to a goal.
 std::vector<OperatorId> findRelevantOperators(const Deployment& deployment);
 

@@ -58,7 +58,7 @@ void printReservations(const PlannedDeployment& planned, llvm::raw_ostream& out)
 void printDeploymentReport(const PlannedDeployment& planned, llvm::raw_ostream& out) {
   const DeploymentPlan& plan = planned.plan;
   const std::string gap = describeGap(plan.cost, plan.header);
-  print(out, "Deployment {}: {}, cost {}{}{}.\n\n", printable(planned.deployment.name),
+  print(out, "Plan for deployment {}: {}, cost {}{}{}.\n\n", printable(planned.deployment.name),
         counted(plan.actions.size() - planned.deployment.givens.size(), "action"),
         formatValue(Value::real(plan.cost), planned.deployment.costDimension), gap.empty() ? "" : ", ", gap);
   printSteps(planned, out);

@@ -136,6 +136,17 @@ bool mayUseAt(const Property& property, Value available, Value used) {
                                             : property.upgradable;
 }
 
+bool drawOn(const Interface& interface, llvm::MutableArrayRef<Value> left, llvm::ArrayRef<Value> used) {
+  for (const auto [property, rest, share] : llvm::zip(interface.properties, left, used)) {
+    if (rest.isError() || !mayUseAt(property, rest, share))
+      return false;
+    // What must be used whole can be used once.
+    if (property.consumed && share.isNumber() && share.asReal() != 0)
+      rest = property.degradable ? Value::real(rest.asReal() - share.asReal()) : Value::error();
+  }
+  return true;
+}
+
 std::string formatValue(Value value, Dimension dimension) {
   if (!value.isNumber())
     return printable(toText(value));

@@ -85,6 +85,9 @@ bool isSameValue(Value a, Value b);
 /// Whether an action may use a property at the value `used`, where an instance has `available`.
 bool mayUseAt(const Property& property, Value available, Value used);
 
+/// Whether an instance with the values `left` can be used at `used`. If so, the consumed shares leave it.
+bool drawOn(const Interface& interface, llvm::MutableArrayRef<Value> left, llvm::ArrayRef<Value> used);
+
 /// A property, an attribute or a cost for people: "58.5", "20 ms", "true".
 std::string formatValue(Value value, Dimension dimension);
 

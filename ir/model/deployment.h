@@ -94,6 +94,8 @@ struct Operator {
   std::vector<std::pair<Symbol, const Expr*>> launch;
 
   bool isCross() const { return role == Role::Cross; }
+  /// Its cost if that is a constant, and otherwise 0.
+  double fixedCost() const { return cost.expr->op == Op::Literal ? cost.expr->literal.asReal() : 0; }
 };
 
 struct Deployment {

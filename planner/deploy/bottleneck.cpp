@@ -68,7 +68,7 @@ private:
     for (const Bottleneck& change : changes)
       start.at(change.spot)[change.attribute.index()] = change.needs;
     const DeploymentProblem changed{problem_.deployment, problem_.network, problem_.environment, start};
-    const DeploymentOutcome outcome = planDeployment(changed, deploymentStrategies().front(), options_);
+    const DeploymentOutcome outcome = deploymentStrategies().front().plan(changed, options_);
     if (!outcome.hasPlan())
       return false;
     Changes needed;
@@ -88,14 +88,10 @@ private:
     if (works(change.has))
       return false;
     if (change.needs.isNumber()) {
-      double tooLittle = change.has.asReal();
-      double enough = change.needs.asReal();
-      for (int step = 0; step < 100; ++step) {
-        const double middle = (tooLittle + enough) / 2;
-        (works(Value::real(middle)) ? enough : tooLittle) = middle;
-      }
+      const double enough = bisect(change.has.asReal(), change.needs.asReal(),
+                                   [&](double amount) { return works(Value::real(amount)); });
       // The comparisons forgive a little, which rounding takes back.
-      const double rounded = std::strtod(fmt::format("{:.7g}", enough).c_str(), nullptr);
+      const double rounded = roundedTo(7, enough);
       change.needs = Value::real(works(Value::real(rounded)) ? rounded : enough);
     }
     works(change.needs);

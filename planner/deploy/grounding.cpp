@@ -26,7 +26,7 @@ public:
             pool_.zones().size(), pool_.nodes().ids(), [&](NodeId node) { return pool_.nodes()[node].zone; },
             std::identity())) {
     if (rule <= ValueRule::Guessed) {
-      levels_ = deriveLevels(deployment_, relevant_, trends_, rule == ValueRule::Guessed);
+      levels_ = deriveLevels(ground.problem, relevant_, trends_, rule == ValueRule::Guessed);
       ground_.doubts = levels_.doubts;
       ground_.horizon = ground_.dominanceHorizon = levels_.horizon;
     }

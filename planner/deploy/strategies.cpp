@@ -1,7 +1,9 @@
 #include "planner/deploy/strategies.h"
 
 #include "planner/deploy/clash_search.h"
+#include "planner/deploy/progression.h"
 #include "planner/deploy/sequence.h"
+#include "planner/deploy/trim.h"
 
 namespace rsl {
 namespace {
@@ -10,8 +12,7 @@ namespace {
 double fixedCostOfGoals(const Deployment& deployment) {
   double cost = 0;
   for (const OperatorId goal : deployment.goals)
-    if (const Expr& formula = *deployment.operators[goal].cost.expr; formula.op == Op::Literal)
-      cost += formula.literal.asReal();
+    cost += deployment.operators[goal].fixedCost();
   return cost;
 }
 
@@ -49,38 +50,73 @@ DeploymentOutcome planWithRule(const DeploymentProblem& problem, ValueRule rule,
   return outcome;
 }
 
+/// Whether a goal needs an interface that no chain of components makes, whatever the values.
+bool lacksProvider(const Deployment& deployment) {
+  const IdVector<OperatorId, char> fed = findFedOperators(deployment);
+  return !llvm::all_of(deployment.goals, [&](OperatorId goal) { return fed[goal] != 0; });
+}
+
+/// Where the derived levels settle nothing, it tries the other rules and then a search forwards.
+void improve(DeploymentOutcome& best, const DeploymentProblem& problem, const SearchOptions& options) {
+  double bound = *best.plan.header.bound;
+  auto bestCost = [&] { return best.hasPlan() ? best.plan.cost : Unlimited; };
+  auto isOpen = [&] { return clearlyLess(bound, bestCost()) && !options.mustStop(); };
+  auto offer = [&](DeploymentPlan plan) {
+    trimPlan(plan, problem);
+    if (!clearlyLess(plan.cost, bestCost()))
+      return;
+    for (PlannedAction& action : plan.actions)
+      for (Value& value : action.inputs)
+        value = value.isString() ? Value::string(best.ground->strings.save(value.asString())) : value;
+    best.plan = std::move(plan);
+    best.verdict = Verdict::Feasible;
+  };
+  if (best.hasPlan())
+    offer(best.plan);
+  for (const ValueRule rule :
+       {ValueRule::Guessed, ValueRule::Written, ValueRule::WrittenClosed, ValueRule::Most})
+    if (isOpen())
+      if (const DeploymentOutcome next = planWithRule(problem, rule, options); next.hasPlan())
+        offer(next.plan);
+  if (isOpen() && !best.ground->doubts.empty()) {
+    const ProgressionResult found = progress(problem, bestCost(), options, best.ground->strings);
+    bound = std::max(bound, found.bound);
+    if (found.plan)
+      offer(*found.plan);
+  }
+  if (atMost(bestCost(), bound))
+    best.verdict = best.hasPlan() ? Verdict::Optimal : Verdict::Infeasible;
+  best.plan.header.bound = std::min(bound, bestCost());
+}
+
+DeploymentOutcome planWithDerivedLevels(const DeploymentProblem& problem, const SearchOptions& options) {
+  DeploymentOutcome best = planWithRule(problem, ValueRule::Derived, options);
+  if (best.ground->fault)
+    return best;
+  if (lacksProvider(problem.deployment))
+    best.verdict = Verdict::Infeasible;
+  if (best.verdict == Verdict::GaveUp || (best.verdict == Verdict::Feasible && !best.ground->doubts.empty()))
+    improve(best, problem, options);
+  return best;
+}
+
+DeploymentOutcome planGreedily(const DeploymentProblem& problem, const SearchOptions& options) {
+  return planWithRule(problem, ValueRule::Most, options);
+}
+
+DeploymentOutcome planWithWrittenLevels(const DeploymentProblem& problem, const SearchOptions& options) {
+  DeploymentOutcome outcome = planWithRule(problem, ValueRule::Written, options);
+  return outcome.hasPlan() || outcome.ground->fault
+             ? std::move(outcome)
+             : planWithRule(problem, ValueRule::WrittenClosed, options);
+}
+
 } // namespace
 
 llvm::ArrayRef<DeploymentStrategy> deploymentStrategies() {
-  static constexpr ValueRule Derived[] = {ValueRule::Derived, ValueRule::Guessed, ValueRule::Written,
-                                          ValueRule::WrittenClosed, ValueRule::Most};
-  static constexpr ValueRule Most[] = {ValueRule::Most};
-  static constexpr ValueRule Written[] = {ValueRule::Written, ValueRule::WrittenClosed};
   static constexpr DeploymentStrategy Strategies[] = {
-      {"auto", Derived}, {"greedy", Most}, {"levels", Written}};
+      {"auto", planWithDerivedLevels}, {"greedy", planGreedily}, {"levels", planWithWrittenLevels}};
   return Strategies;
-}
-
-DeploymentOutcome planDeployment(const DeploymentProblem& problem, const DeploymentStrategy& strategy,
-                                 const SearchOptions& options) {
-  DeploymentOutcome best = planWithRule(problem, strategy.rules.front(), options);
-  const std::vector<Doubt> doubts = best.ground->doubts;
-  const std::optional<double> bound = best.plan.header.bound;
-  for (const ValueRule rule : strategy.rules.drop_front()) {
-    const bool isSettled =
-        best.verdict == Verdict::Feasible ? doubts.empty() : best.verdict != Verdict::GaveUp;
-    if (isSettled || best.ground->fault || options.mustStop())
-      break;
-    DeploymentOutcome next = planWithRule(problem, rule, options);
-    if (!next.hasPlan() || (best.hasPlan() && atMost(best.plan.cost, next.plan.cost)))
-      continue;
-    best = std::move(next);
-    best.ground->doubts = doubts;
-    best.plan.header.bound = bound;
-    if (bound && atMost(best.plan.cost, *bound))
-      best.verdict = Verdict::Optimal;
-  }
-  return best;
 }
 
 } // namespace rsl

@@ -7,7 +7,9 @@
 //   goal_by_goal  builds first plans from these
 //   steiner       bounds the cost of several goals
 //   clash_search  closes the gap between the two
-//   bottleneck    explains why there is no plan
+//   progression   searches forwards, where the levels may not be enough
+//   trim          takes back what guessed levels reserve and do not use
+//   bottleneck     explains why there is no plan
 #pragma once
 
 #include "planner/deploy/relaxation.h"
@@ -27,14 +29,10 @@ struct DeploymentOutcome {
 
 struct DeploymentStrategy {
   llvm::StringRef name;
-  /// Each is tried if those before it found no plan, or have doubts. Only the derived levels prove anything.
-  llvm::ArrayRef<ValueRule> rules;
+  DeploymentOutcome (*plan)(const DeploymentProblem&, const SearchOptions&);
 };
 
 /// `auto` is the first.
 llvm::ArrayRef<DeploymentStrategy> deploymentStrategies();
-
-DeploymentOutcome planDeployment(const DeploymentProblem& problem, const DeploymentStrategy& strategy,
-                                 const SearchOptions& options);
 
 } // namespace rsl

@@ -102,7 +102,7 @@ public:
     const Monotonicity trends = findMonotonicity(problem_, relevant);
     const std::function<void()> printers[] = {
         [&] { printOperators(out); }, [&] { printDropped(relevant, out); }, [&] { printTrends(trends, out); },
-        [&] { printLevels(deriveLevels(deployment_, relevant, trends), out); }};
+        [&] { printLevels(deriveLevels(problem_, relevant, trends), out); }};
     for (const auto [name, printer] : llvm::zip(passes, printers)) {
       print(out, "// after {}\n", name);
       printer();
@@ -115,7 +115,7 @@ private:
   PlannedDeployment planned() const { return {deployment_, pool_, plan_, start_, *end_}; }
 
   void search(llvm::StringRef strategy, const SearchOptions& options) {
-    outcome_ = planDeployment(problem_, findDeploymentStrategy(strategy), options);
+    outcome_ = findDeploymentStrategy(strategy).plan(problem_, options);
     session_.endPhase("plan");
     if (!outcome_.ground->fault)
       return;

@@ -1,0 +1,12 @@
+// Levels that were only guessed may reserve more than is used. This takes the rest back.
+#pragma once
+
+#include "ir/plan/deployment_plan.h"
+#include "passes/relevance.h"
+
+namespace rsl {
+
+/// Lowers the degradable values of a valid plan, last action first, as far as it stays valid and no dearer.
+void trimPlan(DeploymentPlan& plan, const DeploymentProblem& problem);
+
+} // namespace rsl
