@@ -2,6 +2,8 @@
 
 #include "ir/expr/printer.h"
 
+#include <llvm/ADT/StringMap.h>
+
 #include <map>
 #include <queue>
 
