@@ -15,6 +15,7 @@ find_package(TBB REQUIRED CONFIG)
 find_package(fmt REQUIRED CONFIG)
 find_package(pugixml REQUIRED CONFIG)
 find_package(simdjson REQUIRED CONFIG)
+find_package(ZLIB REQUIRED)
 
 find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)

@@ -10,8 +10,11 @@ std::optional<Program> compileProgram(llvm::ArrayRef<llvm::StringRef> paths, con
   // Syntax and frames are needed only until the IR is made.
   Arena scratch;
   LoadedProgram loaded = loadProgram(paths, files, compilation, scratch);
-  if (!loaded.isComplete)
-    return std::nullopt;
+  return loaded.isComplete ? compileLoaded(loaded, options, files, compilation, scratch) : std::nullopt;
+}
+
+std::optional<Program> compileLoaded(LoadedProgram& loaded, const FrontendOptions& options,
+                                     llvm::vfs::FileSystem& files, Compilation& compilation, Arena& scratch) {
   if (loaded.savedAt && !options.nowIsFixed)
     compilation.environment.now = *loaded.savedAt;
 

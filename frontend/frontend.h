@@ -6,6 +6,7 @@
 //   names/    says what each name refers to, and checks what needs no expansion
 //   expand/   unrolls loops, templates and recipes, lazily
 //   lower/    asks for the values that the IR needs, checks them and erases their units
+//   convert/  writes what the readers give as RSL
 #pragma once
 
 #include "ir/model/compilation.h"
@@ -29,5 +30,11 @@ struct FrontendOptions {
 /// Compiles the files as one program. Gives nothing if there were errors or it was cancelled.
 std::optional<Program> compileProgram(llvm::ArrayRef<llvm::StringRef> paths, const FrontendOptions& options,
                                       llvm::vfs::FileSystem& files, Compilation& compilation);
+
+struct LoadedProgram;
+
+/// Likewise for files that have been loaded whole, with their syntax in `scratch`.
+std::optional<Program> compileLoaded(LoadedProgram& loaded, const FrontendOptions& options,
+                                     llvm::vfs::FileSystem& files, Compilation& compilation, Arena& scratch);
 
 } // namespace rsl

@@ -23,6 +23,7 @@ public:
     loadModule("std.prelude", {});
     for (const llvm::StringRef path : paths)
       loadFile(path, nullptr);
+    letProgramReplaceTemplates();
     program_.root = arena_.make<Block>(arena_.copy(statements_));
     return std::move(program_);
   }
@@ -46,32 +47,74 @@ private:
 
   void loadFile(llvm::StringRef path, const Statement* import) {
     const SourceRange from = import ? import->value.range : SourceRange();
-    if (const auto status = files_.status(path); status && !read_.insert(status->getUniqueID()).second)
+    const auto status = files_.status(path);
+    if (const auto known = status ? read_.find(status->getUniqueID()) : read_.end(); known != read_.end()) {
+      llvm::erase_if(program_.givenFiles,
+                     [&](const auto& file) { return import && file.first == known->second; });
       return;
-    const SourceId source = readSourceText(files_, path, from, compilation_.sources, diagnostics_);
-    if (!source) {
-      program_.isComplete = false;
-    } else if (const Format* format = recogniseFormat(compilation_.sources.text(source))) {
-      loadForeign(*format, source, import);
-    } else {
+    }
+    SourceId source = readSourceText(files_, path, from, compilation_.sources, diagnostics_);
+    program_.isComplete &= static_cast<bool>(source);
+    const Format* format = source ? recogniseFormat(compilation_.sources.text(source)) : nullptr;
+    if (const SourceId translation = format ? loadForeign(*format, source, import) : SourceId()) {
+      source = translation;
+      format = nullptr;
+    }
+    if (status)
+      read_[status->getUniqueID()] = source;
+    if (source && !format)
       loadRsl(source, /*isLibrary=*/false);
-      if (import && import->name) {
-        program_.aliasedSources[import->range] = source;
-        statements_.push_back(*import);
-      }
+    if (source && !import)
+      program_.givenFiles.emplace_back(source, format);
+    if (source && !format && import && import->name) {
+      program_.aliasedSources[import->range] = source;
+      statements_.push_back(*import);
     }
   }
 
-  void loadForeign(const Format& format, SourceId source, const Statement* import) {
+  /// Returns the source to load in its place, if the file becomes RSL.
+  SourceId loadForeign(const Format& format, SourceId source, const Statement* import) {
+    const size_t errors = diagnostics_.errorCount();
+    Imported imported = format.read(source, compilation_);
+    program_.isComplete &= diagnostics_.errorCount() == errors;
+    program_.savedAt = std::max(program_.savedAt, imported.savedAt);
+    SourceSet& sources = compilation_.sources;
+    if (!imported.rsl.empty())
+      return sources.add(fmt::format("{} (converted)", sources.name(source)),
+                         conversionHeading(format, imported, source, sources) + imported.rsl);
+
     Statement statement = import ? *import : Statement();
     statement.kind = StatementKind::Import;
     if (!import)
       statement.range = {source, 0, 0};
-    const size_t errors = diagnostics_.errorCount();
-    const Imported& imported = program_.imports[statement.range] = format.read(source, compilation_);
-    program_.isComplete &= diagnostics_.errorCount() == errors;
-    program_.savedAt = std::max(program_.savedAt, imported.savedAt);
+    program_.imports[statement.range] = std::move(imported);
     statements_.push_back(statement);
+    return {};
+  }
+
+  /// A template of the prelude is only a default.
+  void letProgramReplaceTemplates() {
+    const SourceId prelude = statements_.front().range.source;
+    llvm::DenseSet<Symbol> own;
+    for (const Statement& statement : statements_)
+      if (statement.kind == StatementKind::Template && statement.range.source != prelude)
+        own.insert(statement.name.symbol);
+    llvm::erase_if(statements_, [&](const Statement& statement) {
+      return statement.kind == StatementKind::Template && statement.range.source == prelude &&
+             own.contains(statement.name.symbol);
+    });
+  }
+
+  /// A pool that was converted to RSL still says when it was saved.
+  void noteTimeOfSaving(const Statement& declaration) {
+    if (declaration.kind != StatementKind::Node && declaration.kind != StatementKind::Template)
+      return;
+    for (const Statement& statement : declaration.body->statements)
+      if (statement.kind == StatementKind::Assignment &&
+          llvm::is_contained({"mycurrenttime", "lastheardfrom"}, statement.name.symbol.folded().text()) &&
+          statement.value.expr->op == Op::Literal && statement.value.expr->literal.isInteger())
+        program_.savedAt =
+            std::max(program_.savedAt, std::optional(statement.value.expr->literal.asInteger()));
   }
 
   void loadRsl(SourceId source, bool isLibrary) {
@@ -85,6 +128,7 @@ private:
       llvm::for_each(file.currencies, [&](const NameSyntax& currency) { useCurrency(currency); });
 
     for (const Statement& statement : file.root->statements) {
+      noteTimeOfSaving(statement);
       if (statement.kind == StatementKind::Import)
         follow(statement, source);
       else
@@ -127,7 +171,7 @@ private:
 
   LoadedProgram program_;
   std::vector<Statement> statements_;
-  std::set<llvm::sys::fs::UniqueID> read_;
+  std::map<llvm::sys::fs::UniqueID, SourceId> read_;
   llvm::StringSet<> modules_;
   NameSyntax firstCurrency_;
   uint32_t depth_ = 0;

@@ -18,6 +18,10 @@ struct LoadedProgram {
   /// An `import ... as` of an RSL file remains too, after that file's statements.
   std::map<SourceRange, SourceId> aliasedSources;
 
+  /// The files of the command line that no other imports. The format is null for RSL, and for a file that has
+  /// become RSL.
+  std::vector<std::pair<SourceId, const Format*>> givenFiles;
+
   llvm::StringRef currency;
   std::optional<int64_t> savedAt;
 

@@ -18,3 +18,7 @@ foreach(source ${sources})
     set_tests_properties(${CMAKE_MATCH_2} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "No test cases were run")
   endif()
 endforeach()
+
+if(CMAKE_BUILD_TYPE STREQUAL Sanitized)
+  add_subdirectory(fuzz)
+endif()

@@ -1,6 +1,7 @@
 #include "frontend/expand/expander.h"
 #include "frontend/names/arguments.h"
 #include "frontend/names/vocabulary.h"
+#include "frontend/syntax/classad_parser.h"
 #include "ir/expr/builtins/builtin.h"
 #include "ir/model/network_host.h"
 #include "ir/support/limits.h"
@@ -8,6 +9,19 @@
 #include <llvm/ADT/ScopeExit.h>
 
 namespace rsl {
+namespace {
+
+/// `classad(text)` goes into the ad as it is, to be evaluated there by the rules of ClassAds.
+Value verbatimClassAd(Evaluator& evaluator, const Expr& call, Value text) {
+  if (!text.isString())
+    return evaluator.refuse(text, call.operand(0), "the text of a ClassAd expression", "a string");
+  const ParsedClassAd parsed = parseClassAd(text.asString(), evaluator.environment().exprs);
+  if (!parsed.expr)
+    return evaluator.fail({Code::Syntax, &call.operand(0), "this is no ClassAd expression: " + parsed.error});
+  return Value::late(parsed.expr);
+}
+
+} // namespace
 
 std::optional<Value> Expander::call(Evaluator& /*evaluator*/, const Expr& call, const Scope* scope) {
   // With no block around it, the call is in an imported ad, or in the text given to eval().
@@ -32,6 +46,8 @@ std::optional<Value> Expander::call(Evaluator& /*evaluator*/, const Expr& call, 
     arguments.push_back(evaluator_.eval(*operand, scope));
   if (isForScheduler)
     return evaluator_.defer(call, arguments, Dimension::unknown());
+  if (key == "classad")
+    return verbatimClassAd(evaluator_, call, arguments.front());
   return networkFunctionArity(call.name) ? callNetwork(call, arguments)
                                          : files_.call(call, arguments.front());
 }

@@ -127,8 +127,9 @@ std::optional<Engine> engineNamed(Symbol name) {
 }
 
 llvm::ArrayRef<HostFunction> hostFunctions() {
-  static constexpr HostFunction Functions[] = {{"glob", 1},    {"lines", 1},     {"csv", 1},  {"filesize", 1},
-                                               {"latency", 2}, {"bandwidth", 2}, {"hops", 2}, {"links", 1}};
+  static constexpr HostFunction Functions[] = {{"glob", 1},     {"lines", 1},   {"csv", 1},
+                                               {"filesize", 1}, {"latency", 2}, {"bandwidth", 2},
+                                               {"hops", 2},     {"links", 1},   {"classad", 1}};
   return Functions;
 }
 

@@ -114,7 +114,8 @@ bool needsNoCleaning(const llvm::MemoryBuffer& buffer) {
   const llvm::StringRef start = buffer.getBuffer().take_front(TellingBytes);
   return buffer.getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap &&
          buffer.getBufferSize() < std::numeric_limits<int32_t>::max() && llvm::isASCII(start.front()) &&
-         !start.contains('\0') && !start.contains('\r');
+         start.front() != '\x1F' && !start.contains('\0') && !start.contains('\r') &&
+         !start.contains(NoBreakSpace);
 }
 
 } // namespace

@@ -11,6 +11,10 @@ struct Imported {
   /// With their figures, and not yet in a zone.
   std::vector<Node> nodes;
   std::vector<Workflow> workflows;
+  /// Or else the whole file as RSL, which is compiled in its place and is what `rslc convert` prints.
+  std::string rsl;
+  /// The warnings of what is not carried over.
+  std::vector<std::string> omissions;
   /// When the file was saved, if it says.
   std::optional<int64_t> savedAt;
 };
@@ -26,8 +30,20 @@ struct Format {
 /// The format of `text`, or null for RSL.
 const Format* recogniseFormat(llvm::StringRef text);
 
+/// A file's name without its folder and its extensions, for what the file itself gives no name.
+llvm::StringRef stemOf(SourceId source, const SourceSet& sources);
+
+/// The comment that starts a converted file: where it is from, and what it has lost.
+std::string conversionHeading(const Format& format, const Imported& imported, SourceId source,
+                              const SourceSet& sources);
+
 extern const Format DaxFormat;
+extern const Format GlobusFormat;
+extern const Format GmlFormat;
+extern const Format GraphMlFormat;
 extern const Format MachineAdsFormat;
+extern const Format SimGridFormat;
+extern const Format UnreadableFormat;
 extern const Format WfFormat;
 
 } // namespace rsl

@@ -1,5 +1,7 @@
 #include "frontend/readers/sheet_layout.h"
 
+#include "frontend/readers/source_text.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -13,14 +15,6 @@ using SheetRows = llvm::ArrayRef<SheetRow>;
 /// The separator of a sheet of one column.
 constexpr char NoSeparator = '\0';
 constexpr size_t RowsSampled = 200;
-
-llvm::StringRef trimmed(llvm::StringRef text) {
-  static constexpr llvm::StringRef NoBreakSpace = "\xC2\xA0";
-  text = text.trim();
-  while (text.consume_front(NoBreakSpace) || text.consume_back(NoBreakSpace))
-    text = text.trim();
-  return text;
-}
 
 class RowSplitter {
 public:
@@ -49,7 +43,7 @@ private:
     if (row.isComment)
       at_ = text_.find('#', at_) + 1;
     for (bool hasMore = true; hasMore; hasMore = at_ < text_.size() && text_[at_++] == separator_)
-      row.cells.push_back(row.isComment ? trimmed(untilSeparator()).str() : cell());
+      row.cells.push_back(row.isComment ? trimSpaces(untilSeparator()).str() : cell());
     row.range = whole_.slice(start, text_.slice(start, at_).rtrim('\n').size());
     return row;
   }
@@ -64,7 +58,7 @@ private:
   std::string cell() {
     const size_t quote = text_.find_first_not_of(' ', at_);
     if (quote == llvm::StringRef::npos || text_[quote] != '"')
-      return trimmed(untilSeparator()).str();
+      return trimSpaces(untilSeparator()).str();
     std::string content;
     for (at_ = quote + 1; at_ < text_.size(); ++at_) {
       if (text_[at_] != '"') {
@@ -73,7 +67,7 @@ private:
       }
       ++at_;
       if (!text_.substr(at_).starts_with('"'))
-        return trimmed(content + untilSeparator().str()).str();
+        return trimSpaces(content + untilSeparator().str()).str();
       content += '"';
     }
     sheet_.unclosedQuote = whole_.slice(quote, 1);

@@ -1,11 +1,23 @@
 #include "frontend/readers/source_text.h"
 
+#include "ir/support/limits.h"
+#include "ir/support/units.h"
+
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Path.h>
 #include <simdjson.h>
+#include <zlib.h>
 
 namespace rsl {
 namespace {
+
+constexpr llvm::StringRef GzipMagic = "\x1F\x8B";
+/// How files of bzip2, xz and zstd start.
+constexpr llvm::StringRef OtherCompressions[] = {"BZh",
+                                                 "\xFD"
+                                                 "7zXZ",
+                                                 "\x28\xB5\x2F\xFD"};
 
 /// UTF-16 has a byte-order mark, or else a zero byte beside each of its first characters.
 std::optional<std::string> fromUtf16(llvm::StringRef bytes) {
@@ -50,6 +62,56 @@ std::string withPlainNewlines(llvm::StringRef text) {
   return result;
 }
 
+/// Outside double quotes, a no-break space is one that a web page or a word processor put there.
+std::string withPlainSpaces(llvm::StringRef text) {
+  std::string result;
+  result.reserve(text.size());
+  bool isQuoted = false;
+  bool isLongQuoted = false;
+  while (!text.empty()) {
+    size_t length = isQuoted && text.front() == '\\' ? 2 : 1;
+    if (!isQuoted && text.starts_with(R"(""")")) {
+      isLongQuoted = !isLongQuoted;
+      length = 3;
+    } else if (text.front() == '"' || text.front() == '\n') {
+      isQuoted = text.front() == '"' && !isQuoted && !isLongQuoted;
+    } else if (!isQuoted && !isLongQuoted && text.consume_front(NoBreakSpace)) {
+      result += ' ';
+      continue;
+    }
+    result += text.take_front(length);
+    text = text.substr(length);
+  }
+  return result;
+}
+
+enum class Unpacking : uint8_t { Done, Damaged, TooLarge };
+
+/// Unpacks every member into `text`, as gunzip does.
+Unpacking gunzip(llvm::StringRef packed, std::string& text) {
+  constexpr int GzipOnly = MAX_WBITS + 16;
+  z_stream stream{};
+  if (inflateInit2(&stream, GzipOnly) != Z_OK)
+    return Unpacking::Damaged;
+  const auto end = llvm::make_scope_exit([&] { inflateEnd(&stream); });
+  stream.next_in = const_cast<Bytef*>(packed.bytes_begin());
+  stream.avail_in = packed.size();
+  std::vector<Bytef> chunk(size_t{64} << 10);
+  while (text.size() + chunk.size() <= Limits::UnpackedBytes) {
+    stream.next_out = chunk.data();
+    stream.avail_out = chunk.size();
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    text.append(reinterpret_cast<const char*>(chunk.data()), chunk.size() - stream.avail_out);
+    if (status != Z_OK && status != Z_STREAM_END)
+      return Unpacking::Damaged;
+    if (status == Z_STREAM_END && !packed.take_back(stream.avail_in).starts_with(GzipMagic))
+      return Unpacking::Done;
+    if (status == Z_STREAM_END)
+      inflateReset(&stream);
+  }
+  return Unpacking::TooLarge;
+}
+
 bool looksBinary(llvm::StringRef text) {
   const llvm::StringRef start = text.take_front(4096);
   const size_t controls = llvm::count_if(start.bytes(), [](unsigned char byte) { return byte < '\t'; });
@@ -70,6 +132,13 @@ void suggestSibling(Diagnostic& diagnostic, llvm::vfs::FileSystem& files, llvm::
 
 } // namespace
 
+llvm::StringRef trimSpaces(llvm::StringRef text) {
+  text = text.trim();
+  while (text.consume_front(NoBreakSpace) || text.consume_back(NoBreakSpace))
+    text = text.trim();
+  return text;
+}
+
 SourceId addSourceText(std::string name, std::unique_ptr<llvm::MemoryBuffer> bytes, SourceRange from,
                        SourceSet& sources, Diagnostics& diagnostics) {
   auto replace = [&](llvm::StringRef text) { bytes = llvm::MemoryBuffer::getMemBufferCopy(text); };
@@ -78,14 +147,27 @@ SourceId addSourceText(std::string name, std::unique_ptr<llvm::MemoryBuffer> byt
         .help("split it into several files");
     return {};
   }
+  if (bytes->getBuffer().starts_with(GzipMagic)) {
+    std::string text;
+    const Unpacking outcome = gunzip(bytes->getBuffer(), text);
+    if (outcome == Unpacking::Damaged)
+      diagnostics.report(Code::NotText, from, "'{}' is compressed, but is damaged or cut short", name);
+    if (outcome == Unpacking::TooLarge)
+      diagnostics.report(Code::Limit, from, "'{}' unpacks to more than {}", name,
+                         formatBytes(Limits::UnpackedBytes));
+    if (outcome != Unpacking::Done)
+      return {};
+    replace(text);
+  }
   const llvm::StringRef start = bytes->getBuffer().take_front(4);
   if (start.contains('\0') || start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
     if (const std::optional<std::string> text = fromUtf16(bytes->getBuffer()))
       replace(*text);
   if (looksBinary(bytes->getBuffer())) {
     Diagnostic& diagnostic = diagnostics.report(Code::NotText, from, "'{}' is not a text file", name);
-    if (bytes->getBuffer().starts_with("\x1F\x8B"))
-      diagnostic.help("it is compressed; unpack it with gunzip");
+    if (llvm::any_of(OtherCompressions,
+                     [&](llvm::StringRef magic) { return bytes->getBuffer().starts_with(magic); }))
+      diagnostic.help("it is compressed, and rslc unpacks only gzip");
     else if (bytes->getBuffer().starts_with("PK"))
       diagnostic.help("if it is a spreadsheet, save it as CSV");
     return {};
@@ -96,6 +178,8 @@ SourceId addSourceText(std::string name, std::unique_ptr<llvm::MemoryBuffer> byt
     replace(fromLatin1(bytes->getBuffer()));
   if (bytes->getBuffer().contains('\r'))
     replace(withPlainNewlines(bytes->getBuffer()));
+  if (bytes->getBuffer().contains(NoBreakSpace))
+    replace(withPlainSpaces(bytes->getBuffer()));
   return sources.add(std::move(name), std::move(bytes));
 }
 

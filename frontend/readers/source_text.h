@@ -7,8 +7,14 @@
 
 namespace rsl {
 
-/// Adds `bytes` to `sources` as UTF-8 with plain newlines, whether they came with a byte-order mark, CRLF,
-/// in UTF-16 or in Latin-1. Gives no id, after a diagnostic at `from`, for what is not text.
+constexpr llvm::StringRef NoBreakSpace = "\xC2\xA0";
+
+/// `text` without spaces of either kind at its ends.
+llvm::StringRef trimSpaces(llvm::StringRef text);
+
+/// Adds `bytes` to `sources` as UTF-8 with plain newlines and spaces, whether they came with a byte-order
+/// mark, CRLF, in UTF-16, in Latin-1 or through gzip. Gives no id, after a diagnostic at `from`, for what is
+/// not text.
 SourceId addSourceText(std::string name, std::unique_ptr<llvm::MemoryBuffer> bytes, SourceRange from,
                        SourceSet& sources, Diagnostics& diagnostics);
 

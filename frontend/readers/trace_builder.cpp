@@ -3,21 +3,22 @@
 #include "frontend/readers/cycle_report.h"
 #include "ir/support/limits.h"
 
-#include <llvm/Support/Path.h>
-
 #include <algorithm>
 
 namespace rsl {
 
 TraceBuilder::TraceBuilder(SourceId source, llvm::StringRef name, Compilation& compilation)
     : compilation_(compilation), errorsBefore_(compilation.diagnostics.errorCount()) {
-  workflow_.name =
-      compilation.arena.save(name.empty() ? llvm::sys::path::stem(compilation.sources.name(source)) : name);
+  workflow_.name = compilation.arena.save(name.empty() ? stemOf(source, compilation.sources)
+                                                       : llvm::StringRef(printable(name)));
   workflow_.origin = {source, 0, 0};
 }
 
 void TraceBuilder::task(llvm::StringRef id, SourceRange origin, std::optional<double> work, double cores) {
   closeTask();
+  if (id.empty() || id.contains('\0'))
+    compilation_.diagnostics.report(Code::BadFormat, origin,
+                                    "a task's id cannot be empty, or have a null in it");
   Task task;
   task.name = compilation_.arena.save(id);
   task.origin = origin;
@@ -97,20 +98,20 @@ TaskId TraceBuilder::resolve(llvm::StringRef id, SourceRange origin) {
   return task;
 }
 
-double TraceBuilder::bytesBetween(TaskId parent, TaskId child) const {
-  const llvm::ArrayRef<Output> written = workflow_.outputs[parent];
-  const llvm::ArrayRef<FileId> read = workflow_.inputs[child];
-  double bytes = 0;
+void forEachSharedFile(const Workflow& trace, TaskId parent, TaskId child,
+                       llvm::function_ref<void(const Output&)> visit) {
+  const llvm::ArrayRef<Output> written = trace.outputs[parent];
+  const llvm::ArrayRef<FileId> read = trace.inputs[child];
   if (written.size() <= read.size()) {
     for (const Output& output : written)
-      bytes += std::ranges::binary_search(read, output.file) ? output.size : 0;
-    return bytes;
+      if (std::ranges::binary_search(read, output.file))
+        visit(output);
+    return;
   }
   for (const FileId file : read)
     if (const Output* output = std::ranges::lower_bound(written, file, {}, &Output::file);
         output != written.end() && output->file == file)
-      bytes += output->size;
-  return bytes;
+      visit(*output);
 }
 
 Imported TraceBuilder::finish() {
@@ -131,8 +132,11 @@ Imported TraceBuilder::finish() {
   pairs.erase(llvm::unique(pairs), pairs.end());
   std::vector<Dependency> dependencies;
   dependencies.reserve(pairs.size());
-  for (const auto& [child, parent] : pairs)
-    dependencies.push_back({parent, child, bytesBetween(parent, child)});
+  for (const auto& [child, parent] : pairs) {
+    dependencies.push_back({parent, child});
+    forEachSharedFile(workflow_, parent, child,
+                      [&](const Output& output) { dependencies.back().bytes += output.size; });
+  }
 
   auto graph = TaskGraph::build(workflow_.tasks.size(), 0, std::move(dependencies));
   if (const Cycle* cycle = std::get_if<Cycle>(&graph)) {

@@ -32,7 +32,6 @@ private:
   TaskClassId classWith(double cores);
   double checked(double figure);
   TaskId resolve(llvm::StringRef id, SourceRange origin);
-  double bytesBetween(TaskId parent, TaskId child) const;
 
   Compilation& compilation_;
   size_t errorsBefore_;
@@ -46,5 +45,9 @@ private:
   size_t negatives_ = 0;
   SourceRange firstNegative_;
 };
+
+/// Visits the outputs of `parent` that `child` reads, in a workflow that a `TraceBuilder` made.
+void forEachSharedFile(const Workflow& trace, TaskId parent, TaskId child,
+                       llvm::function_ref<void(const Output&)> visit);
 
 } // namespace rsl

@@ -1,7 +1,5 @@
 #include "tools/driver/pipeline.h"
 
-#include "frontend/frontend.h"
-
 namespace rsl {
 namespace {
 
@@ -90,12 +88,20 @@ Overrides overridesFrom(const CommandLine& commandLine, Overrides stored) {
   return stored;
 }
 
-std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
-                                    const Overrides& overrides) {
+llvm::ArrayRef<llvm::StringRef> inputFiles(llvm::ArrayRef<llvm::StringRef> paths) {
   if (paths.empty())
     throw UsageError{"no input files; name one or more, or - for standard input"};
-  const FrontendOptions options{overrides.params, session.commandLine().has("--now"), nullptr};
-  std::optional<Program> program = compileProgram(paths, options, session.files(), session.compilation());
+  return paths;
+}
+
+FrontendOptions frontendOptions(const Session& session, const Overrides& overrides) {
+  return {overrides.params, session.commandLine().has("--now"), nullptr};
+}
+
+std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
+                                    const Overrides& overrides) {
+  std::optional<Program> program = compileProgram(inputFiles(paths), frontendOptions(session, overrides),
+                                                  session.files(), session.compilation());
   session.endPhase("compile");
   return program;
 }

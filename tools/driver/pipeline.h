@@ -1,6 +1,7 @@
 // From the command line to a program, and from there to a verified plan for one of its targets.
 #pragma once
 
+#include "frontend/frontend.h"
 #include "ir/model/network.h"
 #include "ir/model/program.h"
 #include "ir/plan/plan.h"
@@ -49,6 +50,10 @@ std::vector<Flag> planningFlags(std::vector<Flag> own = {});
 Overrides overridesFrom(const CommandLine& commandLine, Overrides stored = {});
 
 SearchOptions searchOptionsFrom(const Session& session);
+
+/// `paths`, which must not be empty.
+llvm::ArrayRef<llvm::StringRef> inputFiles(llvm::ArrayRef<llvm::StringRef> paths);
+FrontendOptions frontendOptions(const Session& session, const Overrides& overrides);
 
 /// Nothing if there were errors.
 std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,

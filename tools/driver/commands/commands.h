@@ -5,6 +5,7 @@
 
 namespace rsl {
 
+Command convertCommand();
 Command emitCommand();
 Command evalCommand();
 Command irCommand();
@@ -17,8 +18,8 @@ Command whyCommand();
 
 inline std::vector<Command> allCommands() {
   return {
-      planCommand(), emitCommand(),  runCommand(),  verifyCommand(), lintCommand(),
-      whyCommand(),  matchCommand(), evalCommand(), irCommand(),
+      planCommand(), emitCommand(),  runCommand(),  verifyCommand(),  lintCommand(),
+      whyCommand(),  matchCommand(), evalCommand(), convertCommand(), irCommand(),
   };
 }
 

@@ -1,0 +1,44 @@
+#include "frontend/convert/convert.h"
+
+#include "frontend/convert/nodes_to_rsl.h"
+#include "frontend/convert/trace_to_rsl.h"
+#include "frontend/loader.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rsl {
+
+std::optional<std::string> convertToRsl(llvm::ArrayRef<llvm::StringRef> paths, const FrontendOptions& options,
+                                        llvm::vfs::FileSystem& files, Compilation& compilation) {
+  Arena scratch;
+  LoadedProgram loaded = loadProgram(paths, files, compilation, scratch);
+  if (!loaded.isComplete)
+    return std::nullopt;
+
+  // Compiling reports the mistakes in the declarations of units, and takes the workflows away.
+  Diagnostics ignored;
+  const AttributeUnits units(*loaded.root, ignored);
+  UniqueNames templates;
+  std::vector<std::string> parts;
+  for (const auto& [source, format] : loaded.givenFiles) {
+    if (!format) {
+      parts.push_back(compilation.sources.text(source).rtrim().str() + '\n');
+      continue;
+    }
+    const Imported& imported = loaded.imports.at({source, 0, 0});
+    if (imported.nodes.empty() && imported.workflows.empty())
+      continue;
+    std::string text = conversionHeading(*format, imported, source, compilation.sources);
+    text +=
+        nodesToRsl(imported, templates.claim(identifierFrom(stemOf(source, compilation.sources)) + "Node"),
+                   units, compilation);
+    for (const Workflow& workflow : imported.workflows)
+      text += traceToRsl(workflow);
+    parts.push_back(std::move(text));
+  }
+  if (!compileLoaded(loaded, options, files, compilation, scratch))
+    return std::nullopt;
+  return llvm::join(parts, "\n");
+}
+
+} // namespace rsl

@@ -1,0 +1,123 @@
+// A trace states its edges, while RSL infers them from files. So a file with several producers becomes one
+// for each, a task reads only what its parents write, and an edge without a file becomes an `after`.
+#include "frontend/convert/trace_to_rsl.h"
+
+#include "frontend/readers/trace_builder.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace rsl {
+namespace {
+
+/// `path` without what RSL would take for a directory, a URL or a way out of the working directory.
+std::string plainPath(llvm::StringRef path) {
+  std::string plain;
+  for (const llvm::StringRef step : llvm::split(path, '/'))
+    if (!step.empty() && step != "." && step != "..")
+      plain += '/' + printable(step);
+  if (plain.empty())
+    return "file";
+  return path.starts_with('/') ? plain : plain.substr(1);
+}
+
+class TraceWriter {
+public:
+  explicit TraceWriter(const Workflow& trace) : trace_(trace), assumedLeft_(trace.assumedCount) {}
+
+  std::string write() {
+    nameFiles();
+    for (const TaskId task : trace_.tasks.ids())
+      nameTask(task);
+    for (const TaskId task : trace_.tasks.ids())
+      body_.push_back(taskText(task));
+    return rslComment("A trace has no commands: give each task a `run` before you emit it.") + notes_ +
+           rslBlock("workflow " + rslName(trace_.name), body_);
+  }
+
+private:
+  void nameFiles() {
+    IdVector<FileId, size_t> producers(trace_.files.size());
+    for (const Output& output : trace_.outputs.all())
+      ++producers[output.file];
+    if (llvm::any_of(producers, [](size_t count) { return count > 1; }))
+      notes_ += rslComment("Where several tasks write one file, each has it in a folder of its own name.");
+
+    UniqueNames paths;
+    for (const File& file : trace_.files) {
+      const FileId id = sourceNames_.add(file.isWritten ? "" : rslString(paths.claim(plainPath(file.path))));
+      if (!file.isWritten && file.size > 0)
+        body_.push_back(rslBlock("file " + sourceNames_[id], fmt::format("size = {};", sizeText(file.size))));
+    }
+    if (!body_.empty())
+      body_.emplace_back();
+    for (const TaskId task : trace_.tasks.ids()) {
+      for (const Output& output : trace_.outputs[task]) {
+        const std::string folder = producers[output.file] > 1 ? trace_.tasks[task].name.str() + '/' : "";
+        outputNames_[&output] =
+            rslString(paths.claim(plainPath(folder + trace_.files[output.file].path.str())));
+      }
+    }
+  }
+
+  /// Inside a task, its own attributes hide the tasks of the same name.
+  void nameTask(TaskId task) {
+    const llvm::StringRef name = trace_.tasks[task].name;
+    references_.add(rslName(name));
+    if (!name.equals_insensitive("work") && !name.equals_insensitive("cpus"))
+      return;
+    UniqueNames names;
+    for (const Task& other : trace_.tasks)
+      names.claim(other.name);
+    references_[task] = names.claim(fmt::format("{}_task", name));
+    body_.push_back(fmt::format("let {} = {};", references_[task], name));
+  }
+
+  static std::string sizeText(double bytes) { return rslQuantity(bytes, dimensions::Data); }
+
+  std::string taskText(TaskId id) {
+    const Task& task = trace_.tasks[id];
+    std::vector<std::string> statements;
+    if (task.work == Workflow::AssumedWork && assumedLeft_ > 0)
+      --assumedLeft_;
+    else
+      statements.push_back(fmt::format("work = {} s;", rslNumber(task.work)));
+    if (const double cpus = trace_.classOf(id).demand().cpus; cpus != 1)
+      statements.push_back(fmt::format("cpus = {};", rslNumber(cpus)));
+
+    std::vector<std::string> inputs;
+    for (const FileId file : trace_.inputs[id])
+      if (!trace_.files[file].isWritten)
+        inputs.push_back(sourceNames_[file]);
+    std::vector<std::string> earlier;
+    for (const Edge& edge : trace_.graph.parents(id)) {
+      const size_t before = inputs.size();
+      forEachSharedFile(trace_, edge.other, id,
+                        [&](const Output& output) { inputs.push_back(outputNames_[&output]); });
+      if (inputs.size() == before)
+        earlier.push_back(references_[edge.other]);
+    }
+    if (!earlier.empty())
+      statements.push_back(rslListStatement("after", earlier));
+    if (!inputs.empty())
+      statements.push_back(rslListStatement("input", inputs));
+    for (const Output& output : trace_.outputs[id])
+      statements.push_back(fmt::format("output {}{};", outputNames_[&output],
+                                       output.size > 0 ? " size " + sizeText(output.size) : ""));
+    return rslBlock("task " + rslName(task.name), statements);
+  }
+
+  const Workflow& trace_;
+  size_t assumedLeft_;
+  /// As they are written: the files that no task writes, the outputs, and the tasks.
+  IdVector<FileId, std::string> sourceNames_;
+  llvm::DenseMap<const Output*, std::string> outputNames_;
+  IdVector<TaskId, std::string> references_;
+  std::string notes_;
+  std::vector<std::string> body_;
+};
+
+} // namespace
+
+std::string traceToRsl(const Workflow& trace) { return TraceWriter(trace).write(); }
+
+} // namespace rsl

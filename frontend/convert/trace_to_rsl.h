@@ -1,0 +1,11 @@
+#pragma once
+
+#include "frontend/readers/rsl_text.h"
+#include "ir/model/workflow.h"
+
+namespace rsl {
+
+/// A workflow from `TraceBuilder` as RSL, with the same edges and the same bytes on each.
+std::string traceToRsl(const Workflow& trace);
+
+} // namespace rsl

@@ -1,0 +1,23 @@
+// Every other reader: encodings, sample sheets, traces, networks, pools and Globus jobs.
+#include "frontend/readers/formats.h"
+#include "frontend/readers/csv.h"
+#include "frontend/readers/source_text.h"
+#include "tests/fuzz/harness.h"
+
+void rsl::fuzz::tryInput(llvm::StringRef bytes) {
+  Trial trial(bytes);
+  Compilation& compilation = trial.compilation;
+  const SourceId source =
+      readSourceText(trial.files, "input", {}, compilation.sources, compilation.diagnostics);
+  if (!source)
+    return;
+  const Format* format = recogniseFormat(compilation.sources.text(source));
+  if (!format) {
+    std::ignore = readCsv(source, compilation);
+    return;
+  }
+  // Most inputs end in the reader, which is far quicker than a whole compilation.
+  format->read(source, compilation);
+  if (!compilation.diagnostics.hasErrors())
+    checkConversion(bytes);
+}
