@@ -5,6 +5,10 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+
+#include <csignal>
 
 namespace rsl {
 namespace {
@@ -13,6 +17,7 @@ namespace fs = llvm::sys::fs;
 
 constexpr llvm::StringRef ManifestName = ".rslc-files";
 constexpr llvm::StringRef ManifestHeader = "rsl-files 1";
+constexpr llvm::StringRef StagingPrefix = ".rslc-staging-";
 
 std::error_code writeTo(llvm::raw_fd_ostream& out, Writer write) {
   constexpr size_t BufferBytes = 1 << 16;
@@ -48,6 +53,57 @@ std::error_code replaceAtomically(const std::string& path, Writer write) {
   if (error)
     std::ignore = fs::remove(temporary);
   return error;
+}
+
+using Renames = std::vector<std::pair<std::string, std::string>>;
+
+/// Renames in a process of its own, which goes on to the end even if this one is killed.
+std::error_code renameAll(const Renames& renames) {
+  auto renameEach = [&] {
+    for (const auto& [from, to] : renames)
+      if (std::rename(from.c_str(), to.c_str()) != 0)
+        return errno;
+    return 0;
+  };
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const pid_t child = fork();
+  if (child == 0) {
+    setsid();
+    _exit(renameEach());
+  }
+  int error = child < 0 ? renameEach() : 0;
+  if (int status = 0; child > 0 && waitpid(child, &status, 0) == child)
+    error = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return {error, std::generic_category()};
+}
+
+/// Opens and locks a staging folder. Gives -1 if a living process has it.
+int lockFolder(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+    return descriptor;
+  close(descriptor);
+  return -1;
+}
+
+void removeAbandonedStaging(const std::string& folder) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (!llvm::sys::path::filename(entry->path()).starts_with(StagingPrefix))
+      continue;
+    if (const int lock = lockFolder(entry->path()); lock >= 0) {
+      std::ignore = fs::remove_directories(entry->path());
+      close(lock);
+    }
+  }
+}
+
+void printManifest(llvm::raw_ostream& out, llvm::ArrayRef<std::string> names) {
+  print(out, "{}\n{}\n", ManifestHeader, fmt::join(names, "\n"));
 }
 
 bool wasWrittenByRslc(llvm::StringRef path, uint64_t size) {
@@ -99,6 +155,8 @@ OutputFolder::OutputFolder(llvm::StringRef path, Diagnostics& diagnostics)
 OutputFolder::~OutputFolder() {
   if (!staging_.empty())
     std::ignore = fs::remove_directories(staging_);
+  if (stagingLock_ >= 0)
+    close(stagingLock_);
   // This removes the folder only if nothing was put into it.
   if (createdFolder_)
     std::ignore = fs::remove(path_);
@@ -115,11 +173,13 @@ bool OutputFolder::prepare() {
     return !failed_;
   createdFolder_ = !fs::exists(path_);
   llvm::SmallString<32> name;
-  fs::createUniquePath(".rslc-staging-%%%%%%%%", name, /*MakeAbsolute=*/false);
+  removeAbandonedStaging(path_);
+  fs::createUniquePath(StagingPrefix + "%%%%%%%%", name, /*MakeAbsolute=*/false);
   const std::string staging = fmt::format("{}/{}", path_, name.str());
   if (succeeded(fs::create_directories(path_, true, fs::all_all), path_) &&
       succeeded(fs::create_directory(staging, /*IgnoreExisting=*/false), path_))
     staging_ = staging;
+  stagingLock_ = lockFolder(staging);
   return !failed_;
 }
 
@@ -149,14 +209,6 @@ std::optional<std::vector<std::string>> OutputFolder::readManifest() {
   return names;
 }
 
-bool OutputFolder::writeManifest(llvm::ArrayRef<std::string> names) {
-  const std::string manifest = fmt::format("{}/{}", path_, ManifestName);
-  auto write = [&](llvm::raw_ostream& out) {
-    print(out, "{}\n{}\n", ManifestHeader, fmt::join(names, "\n"));
-  };
-  return succeeded(replaceAtomically(manifest, write), manifest);
-}
-
 bool OutputFolder::commit() {
   std::optional<std::vector<std::string>> known = prepare() ? readManifest() : std::nullopt;
   if (!known)
@@ -173,17 +225,25 @@ bool OutputFolder::commit() {
     known->push_back(name);
   }
 
-  // The manifest covers old and new while they change places, so a kill leaves no file unaccounted for.
+  // The manifest covers old and new while they change places, so even a power cut leaves none unaccounted
+  // for.
+  const std::string manifest = fmt::format("{}/{}", path_, ManifestName);
+  Renames renames;
+  auto stageManifest = [&](llvm::StringRef stage, llvm::ArrayRef<std::string> names) {
+    renames.emplace_back(fmt::format("{}/{}.{}", staging_, ManifestName, stage), manifest);
+    succeeded(writeNew(renames.back().first, [&](llvm::raw_ostream& out) { printManifest(out, names); }),
+              manifest);
+  };
+  stageManifest("during", *known);
+  for (const std::string& name : names_)
+    renames.emplace_back(staging_ + '/' + name, path_ + '/' + name);
+  for (const llvm::StringRef name : stale.keys())
+    if (const std::string file = path_ + '/' + name.str(); fs::is_regular_file(file))
+      renames.emplace_back(file, staging_ + "/.rslc-stale");
+  stageManifest("after", names_);
   for (const std::string& name : subfolders_)
     succeeded(fs::create_directories(path_ + '/' + name, true, fs::all_all), path_ + '/' + name);
-  if (failed_ || !writeManifest(*known))
-    return false;
-  for (const std::string& name : names_)
-    if (!succeeded(fs::rename(staging_ + '/' + name, path_ + '/' + name), path_ + '/' + name))
-      return false;
-  for (const llvm::StringRef name : stale.keys())
-    succeeded(fs::remove(path_ + '/' + name), name);
-  return writeManifest(names_);
+  return !failed_ && succeeded(renameAll(renames), path_);
 }
 
 } // namespace rsl

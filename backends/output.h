@@ -41,11 +41,11 @@ private:
   bool prepare();
   bool succeeded(std::error_code error, llvm::StringRef path);
   std::optional<std::vector<std::string>> readManifest();
-  bool writeManifest(llvm::ArrayRef<std::string> names);
 
   std::string path_;
   Diagnostics& diagnostics_;
   std::string staging_;
+  int stagingLock_ = -1;
   std::vector<std::string> names_;
   std::vector<std::string> subfolders_;
   bool createdFolder_ = false;

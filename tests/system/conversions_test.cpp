@@ -35,6 +35,8 @@ std::string randomDax(Dice& dice) {
 struct ConversionSandbox : Sandbox {
   ConversionSandbox() {
     write("fan.rsl", R"(workflow fan {
+      Owner = "user1";
+      ProjectName = "Demo";
       for i in 1..6 { task t[i] { work = i * 10 s; memory = i * 100 MiB; output f"o{i}" size i * 50 MB; } }
       task join { work = 5 s; input [each.outputs for each in t]; }
     })");

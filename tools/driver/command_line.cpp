@@ -8,8 +8,6 @@
 namespace rsl {
 namespace {
 
-auto flagsOf(const Command& command) { return llvm::concat<const Flag>(command.flags, commonFlags()); }
-
 const Flag* findFlag(const Command& command, llvm::StringRef name) {
   for (const Flag& flag : flagsOf(command))
     if (flag.name == name || flag.alias == name)
@@ -35,12 +33,8 @@ UsageError unknownFlag(const Command& command, llvm::StringRef argument) {
 }
 
 void checkChoice(const Flag& flag, llvm::StringRef value) {
-  if (flag.value.empty() || !llvm::isLower(flag.value.front()))
-    return;
-  std::vector<std::string> choices;
-  for (const llvm::StringRef choice : llvm::split(flag.value, '|'))
-    choices.push_back(choice.str());
-  if (!llvm::is_contained(choices, value))
+  const std::vector<std::string> choices = choicesOf(flag);
+  if (!choices.empty() && !llvm::is_contained(choices, value))
     throw unknownChoice(flag.name, value, choices);
 }
 
@@ -56,6 +50,14 @@ llvm::ArrayRef<Flag> commonFlags() {
       {"--help", "", "Print this help", "-h"},
   };
   return Flags;
+}
+
+std::vector<std::string> choicesOf(const Flag& flag) {
+  std::vector<std::string> choices;
+  if (!flag.value.empty() && llvm::isLower(flag.value.front()))
+    for (const llvm::StringRef choice : llvm::split(flag.value, '|'))
+      choices.push_back(choice.str());
+  return choices;
 }
 
 UsageError unknownChoice(llvm::StringRef what, llvm::StringRef typed, llvm::ArrayRef<std::string> known) {

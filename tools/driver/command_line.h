@@ -4,6 +4,7 @@
 #include "ir/support/units.h"
 #include "tools/driver/driver.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <optional>
@@ -62,6 +63,10 @@ private:
 
 /// The flags that every command takes.
 llvm::ArrayRef<Flag> commonFlags();
+inline auto flagsOf(const Command& command) { return llvm::concat<const Flag>(command.flags, commonFlags()); }
+
+/// The only values that a flag takes; none if it takes any.
+std::vector<std::string> choicesOf(const Flag& flag);
 
 /// "unknown WHAT 'TYPED'", with a near miss and the known ones.
 UsageError unknownChoice(llvm::StringRef what, llvm::StringRef typed, llvm::ArrayRef<std::string> known);

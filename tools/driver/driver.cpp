@@ -7,6 +7,7 @@
 #include <llvm/Support/thread.h>
 #include <tbb/global_control.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <future>
 
@@ -89,6 +90,8 @@ ExitStatus dispatch(std::vector<llvm::StringRef> arguments, llvm::raw_ostream& o
 } // namespace
 
 ExitStatus runDriver(llvm::ArrayRef<llvm::StringRef> arguments) {
+  // Past the limit on the size of files, a write then fails as it does on a full disk.
+  std::signal(SIGXFSZ, [](int /*signal*/) {});
   llvm::raw_fd_ostream& out = llvm::outs();
   llvm::raw_fd_ostream& err = llvm::errs();
   for (llvm::raw_fd_ostream* stream : {&out, &err})

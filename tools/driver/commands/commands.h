@@ -10,6 +10,7 @@ Command emitCommand();
 Command evalCommand();
 Command irCommand();
 Command lintCommand();
+Command manualCommand();
 Command matchCommand();
 Command planCommand();
 Command runCommand();
@@ -18,8 +19,8 @@ Command whyCommand();
 
 inline std::vector<Command> allCommands() {
   return {
-      planCommand(), emitCommand(),  runCommand(),  verifyCommand(),  lintCommand(),
-      whyCommand(),  matchCommand(), evalCommand(), convertCommand(), irCommand(),
+      planCommand(),  emitCommand(), runCommand(),     verifyCommand(), lintCommand(), whyCommand(),
+      matchCommand(), evalCommand(), convertCommand(), manualCommand(), irCommand(),
   };
 }
 
