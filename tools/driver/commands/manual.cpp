@@ -9,8 +9,8 @@ ExitStatus runManual(Session& session) {
   if (!session.commandLine().operands().empty())
     throw UsageError{"'rslc manual' takes no operands; choose what it prints with --to"};
   const llvm::StringRef to = session.commandLine().value("--to").value_or("man");
-  for (const auto& [name, write] : {std::pair("man", manPage), std::pair("bash", bashCompletions),
-                                    std::pair("zsh", zshCompletions), std::pair("fish", fishCompletions)})
+  for (const auto& [name, write] : {std::pair("man", &manPage), std::pair("bash", &bashCompletions),
+                                    std::pair("zsh", &zshCompletions), std::pair("fish", &fishCompletions)})
     if (to == name)
       session.out() << write(allCommands());
   return ExitStatus::Done;
