@@ -24,6 +24,7 @@ public:
     for (const llvm::StringRef path : paths)
       loadFile(path, nullptr);
     letProgramReplaceTemplates();
+    joinSlurmListings();
     program_.root = arena_.make<Block>(arena_.copy(statements_));
     return std::move(program_);
   }
@@ -115,6 +116,17 @@ private:
           statement.value.expr->op == Op::Literal && statement.value.expr->literal.isInteger())
         program_.savedAt =
             std::max(program_.savedAt, std::optional(statement.value.expr->literal.asInteger()));
+  }
+
+  void joinSlurmListings() {
+    std::vector<Imported*> files;
+    std::vector<const SlurmCluster*> listings;
+    for (Imported& imported : llvm::make_second_range(program_.imports))
+      if (!imported.slurm.empty())
+        listings.push_back(&files.emplace_back(&imported)->slurm);
+    if (files.size() > 1)
+      for (auto&& [file, nodes] : llvm::zip(files, nodesOfSlurm(listings, compilation_)))
+        file->nodes = std::move(nodes);
   }
 
   void loadRsl(SourceId source, bool isLibrary) {

@@ -1,6 +1,7 @@
 // The formats other than RSL that a program may be made of.
 #pragma once
 
+#include "frontend/readers/slurm_cluster.h"
 #include "ir/model/compilation.h"
 #include "ir/model/workflow.h"
 
@@ -17,6 +18,8 @@ struct Imported {
   std::vector<std::string> omissions;
   /// When the file was saved, if it says.
   std::optional<int64_t> savedAt;
+  /// What the nodes were made of, if other files may add to it.
+  SlurmCluster slurm;
 };
 
 struct Format {
@@ -42,6 +45,8 @@ extern const Format GlobusFormat;
 extern const Format GmlFormat;
 extern const Format GraphMlFormat;
 extern const Format MachineAdsFormat;
+extern const Format ScontrolFormat;
+extern const Format SinfoFormat;
 extern const Format SimGridFormat;
 extern const Format UnreadableFormat;
 extern const Format WfFormat;
