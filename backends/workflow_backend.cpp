@@ -51,6 +51,24 @@ std::vector<TaskId> plannedCriticalPath(const WorkflowPlan& plan, const Workflow
   return path;
 }
 
+std::vector<NodeUse> findNodeUses(const WorkflowPlan& plan, const Workflow& workflow, const Pool& pool) {
+  std::vector<NodeUse> uses(pool.nodes().size());
+  for (const TaskId task : workflow.tasks.ids()) {
+    const Placement& placed = plan.tasks[task];
+    const Demand& demand = workflow.classOf(task).demand();
+    const Node& node = pool.nodes()[placed.node];
+    NodeUse& use = uses[placed.node.index()];
+    use.node = placed.node;
+    ++use.tasks;
+    use.machines.insert(placed.machine);
+    use.coreSeconds += (placed.finish - placed.start) * demand.cpus;
+    use.cost += (placed.finish - placed.start) * ((demand.cpus * node.price) + (demand.gpus * node.gpuPrice));
+  }
+  std::erase_if(uses, [](const NodeUse& use) { return use.tasks == 0; });
+  std::ranges::stable_sort(uses, std::greater(), &NodeUse::coreSeconds);
+  return uses;
+}
+
 std::string safeName(llvm::StringRef name) {
   constexpr size_t Longest = 100;
   std::string safe;

@@ -30,6 +30,20 @@ void emitDot(const PlannedWorkflow& planned, llvm::raw_ostream& out);
 void printWorkflowReport(const WorkflowPlan& plan, const Workflow& workflow, const Network& network,
                          llvm::StringRef currency, llvm::raw_ostream& out);
 
+/// A page with a Gantt chart.
+void emitHtml(const PlannedWorkflow& planned, llvm::StringRef currency, llvm::raw_ostream& out);
+
+struct NodeUse {
+  NodeId node;
+  size_t tasks = 0;
+  llvm::DenseSet<uint32_t> machines;
+  double coreSeconds = 0;
+  double cost = 0;
+};
+
+/// The busiest first.
+std::vector<NodeUse> findNodeUses(const WorkflowPlan& plan, const Workflow& workflow, const Pool& pool);
+
 /// The tasks by planned start.
 std::vector<TaskId> tasksByStart(const WorkflowPlan& plan);
 

@@ -10,14 +10,6 @@ namespace {
 constexpr size_t MostNodeRows = 6;
 constexpr size_t MostPathRows = 7;
 
-struct NodeUse {
-  NodeId node;
-  size_t tasks = 0;
-  llvm::DenseSet<uint32_t> machines;
-  double coreSeconds = 0;
-  double cost = 0;
-};
-
 class WorkflowReport {
 public:
   WorkflowReport(const WorkflowPlan& plan, const Workflow& workflow, const Network& network,
@@ -26,7 +18,7 @@ public:
         currency_(currency), out_(out) {}
 
   void write() {
-    const std::vector<NodeUse> uses = nodeUses();
+    const std::vector<NodeUse> uses = findNodeUses(plan_, workflow_, network_.pool());
     print(out_, "Plan for workflow {}: {}, by {}\n\n", printable(workflow_.name),
           counted(workflow_.tasks.size(), "task"), plan_.header.strategy);
     writeFigures(uses);
@@ -41,26 +33,6 @@ public:
 
 private:
   std::string money(double amount) const { return formatMoney(amount, currency_); }
-
-  /// The busiest first.
-  std::vector<NodeUse> nodeUses() const {
-    std::vector<NodeUse> uses(nodes_.size());
-    for (const TaskId task : workflow_.tasks.ids()) {
-      const Placement& placed = plan_.tasks[task];
-      const Demand& demand = workflow_.classOf(task).demand();
-      const Node& node = nodes_[placed.node];
-      NodeUse& use = uses[placed.node.index()];
-      use.node = placed.node;
-      ++use.tasks;
-      use.machines.insert(placed.machine);
-      use.coreSeconds += (placed.finish - placed.start) * demand.cpus;
-      use.cost +=
-          (placed.finish - placed.start) * ((demand.cpus * node.price) + (demand.gpus * node.gpuPrice));
-    }
-    std::erase_if(uses, [](const NodeUse& use) { return use.tasks == 0; });
-    std::ranges::stable_sort(uses, std::greater(), &NodeUse::coreSeconds);
-    return uses;
-  }
 
   void writeFigures(llvm::ArrayRef<NodeUse> uses) {
     const Objective objective = objectiveOf(workflow_);

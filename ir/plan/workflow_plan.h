@@ -24,11 +24,21 @@ struct Placement {
   JobId job = {};
 };
 
+/// What the least cost is, as far as is known, within one deadline.
+struct TradeoffPoint {
+  double deadline = 0;
+  double makespan = 0;
+  double cost = 0;
+  double bound = 0;
+};
+
 struct WorkflowPlan {
   PlanHeader header;
   double makespan = 0;
   double cost = 0;
   IdVector<TaskId, Placement> tasks;
+  /// Only if it was asked for. By rising deadline and falling cost.
+  std::vector<TradeoffPoint> tradeoff;
 
   /// For a plan that was read from a file: where its parts are.
   struct Origins {

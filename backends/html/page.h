@@ -1,0 +1,41 @@
+// The parts of a page about a plan. A page is one file that loads nothing, and users' text stays text in it.
+#pragma once
+
+#include "ir/plan/plan.h"
+
+namespace rsl {
+
+/// `text` for an element or a quoted attribute.
+std::string htmlText(llvm::StringRef text);
+
+class HtmlPage {
+public:
+  struct Headline {
+    std::string label;
+    std::string figure;
+    std::string remark = {};
+  };
+
+  /// Writes the head, the title and the main figures.
+  HtmlPage(const PlanHeader& header, llvm::ArrayRef<Headline> headlines, llvm::raw_ostream& out);
+
+  llvm::raw_ostream& out() const { return out_; }
+
+  /// Ends the section before it.
+  void startSection(llvm::StringRef title, llvm::StringRef remark = "");
+  /// `alignment` has `l` or `r` for each column, and the first row is the head. With `shares`, from 0 to 1,
+  /// each other row ends in a bar. A long table is cut short, and says so.
+  void addTable(llvm::StringRef alignment, llvm::ArrayRef<std::vector<std::string>> rows,
+                llvm::ArrayRef<double> shares = {});
+  /// The buttons by which a script zooms the figure after them, with any `more` markup.
+  void addZoomButtons(llvm::StringRef more = "");
+  /// One of the scripts in this folder, by its file name.
+  void addScript(llvm::StringRef name);
+  void finish();
+
+private:
+  llvm::raw_ostream& out_;
+  bool isInSection_ = false;
+};
+
+} // namespace rsl
