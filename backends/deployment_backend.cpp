@@ -2,6 +2,38 @@
 
 namespace rsl {
 
+std::string PlannedDeployment::describeStep(const PlannedAction& action) const {
+  const Operator& op = operatorOf(action);
+  std::vector<std::string> feeds;
+  for (const Feed& feed : action.feeds)
+    feeds.push_back(std::to_string(feed.action));
+  const std::string fedBy = feeds.empty() ? "" : ", fed by " + listed(feeds);
+  if (op.isCross()) {
+    const auto [from, to] = endsOf(action);
+    return fmt::format("Send {} from {} to {}{}", op.name, pool.zones()[from], pool.zones()[to], fedBy);
+  }
+  return fmt::format("{} {} on {}{}", op.role == Operator::Role::Given ? "Given" : "Place", op.name,
+                     pool.nodes()[NodeId(action.move.spot.index())].name, fedBy);
+}
+
+std::vector<PlannedDeployment::Taking> PlannedDeployment::takings() const {
+  std::vector<Taking> takings;
+  for (const SpotId spot : idsBelow<SpotId>(before.spotCount())) {
+    for (const auto [attribute, had, has] :
+         llvm::zip(deployment.attributes, before.at(spot), after.at(spot))) {
+      if (!had.isNumber() || !has.isNumber() || !clearlyLess(has.asReal(), had.asReal()))
+        continue;
+      const double taken = had.asReal() - has.asReal();
+      takings.push_back(
+          {{describeSpot(spot, pool), attribute.name.text().str(),
+            formatAttribute(Value::real(taken), attribute),
+            formatAttribute(nearlyEqual(taken, had.asReal()) ? Value::real(0) : has, attribute)},
+           taken / had.asReal()});
+    }
+  }
+  return takings;
+}
+
 std::string PlannedDeployment::describeValues(const PlannedAction& action) const {
   const Operator& op = operatorOf(action);
   std::vector<std::string> parts;

@@ -1,5 +1,6 @@
 #include "frontend/lower/lower_deployment.h"
 
+#include "frontend/lower/lower_launch.h"
 #include "frontend/lower/lower_operator.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -143,9 +144,7 @@ private:
                 isInput ? op.inputSlots : op.outputSlots);
     });
     lowerFormulas(expander_, &component, op, current_);
-    for (const char* name : {"image", "run", "port", "env"})
-      if (const Evaluated item = values_.assigned(expander_.assignmentOf(component, Symbol(name))))
-        op.launch.emplace_back(Symbol(name), expander_.evaluator().lift(item.value));
+    op.launch = lowerLaunch(expander_, component);
     if (role == Operator::Role::Given) {
       op.inputs.clear();
       op.inputSlots.clear();

@@ -4,6 +4,7 @@
 // properties (`t.rate`, or `rate` in a crossing) and the attributes of the spot (`node.cpu`).
 #pragma once
 
+#include "ir/model/launch.h"
 #include "ir/model/pool.h"
 
 namespace rsl {
@@ -90,8 +91,7 @@ struct Operator {
   std::vector<SpotAttributeId> reads;
   /// Whether a formula takes the node or the link as a whole, as `hops(node, hub)` does.
   bool readsWholeSpot = false;
-  /// `image`, `run`, `port` and `env`, for the back ends. They may select `host` and `port` from an input.
-  std::vector<std::pair<Symbol, const Expr*>> launch;
+  Launch launch;
 
   bool isCross() const { return role == Role::Cross; }
   /// Its cost if that is a constant, and otherwise 0.

@@ -56,15 +56,21 @@ public:
   }
 
   void emit(llvm::StringRef to, llvm::StringRef path) const override {
-    if (to == "dot")
-      writeResultFile(
-          path, session_.out(), [&](llvm::raw_ostream& out) { emitDot(planned(), out); },
-          compilation_.diagnostics);
-    else
+    auto draw = [&](llvm::raw_ostream& out) {
+      to == "dot" ? emitDot(planned(), out) : emitHtml(planned(), out);
+    };
+    if (to == "dot" || to == "html") {
+      writeResultFile(path, session_.out(), draw, compilation_.diagnostics);
+    } else if (to == "kubernetes") {
+      ActionEvaluator evaluator(deployment_, problem_.network, compilation_.environment);
+      emitKubernetes(deployment_.name, workloadsOf(planned(), evaluator), problem_.network, compilation_,
+                     path, session_.out());
+    } else {
       compilation_.diagnostics
           .report(Code::CannotEmit, deployment_.origin, "'{}' is a deployment, and {} runs only workflows",
                   deployment_.name, to)
-          .help("'rslc emit --to dot' draws it, and 'rslc plan --format json' gives its actions");
+          .help("'rslc emit --to kubernetes' writes its manifests");
+    }
     session_.stopOnErrors();
     session_.endPhase("emit");
   }

@@ -7,7 +7,7 @@ namespace {
 ExitStatus runEmit(Session& session) {
   const CommandLine& commandLine = session.commandLine();
   const llvm::StringRef to = commandLine.required("--to");
-  const bool isOneFile = to == "dot";
+  const bool isOneFile = to == "dot" || to == "html" || to == "kubernetes";
   const llvm::StringRef path = isOneFile ? commandLine.value("-o").value_or("-") : commandLine.required("-o");
   if (!isOneFile && path == "-")
     throw UsageError{fmt::format("--to {} writes several files, so -o must name a folder", to)};
@@ -23,8 +23,8 @@ ExitStatus runEmit(Session& session) {
 
 Command emitCommand() {
   return {"emit", "FILE... --to ENGINE -o PATH", "Plan, and write the files that an engine runs",
-          planningFlags({{"--to", "htcondor|make|dot", "What to write"},
-                         {"-o", "PATH", "A folder for an engine, or a file for dot", "--output"},
+          planningFlags({{"--to", "htcondor|make|kubernetes|dot|html", "What to write"},
+                         {"-o", "PATH", "A folder for an engine, or a file for dot and html", "--output"},
                          {"--plan", "PLAN", "Take this saved plan instead of planning"}}),
           runEmit};
 }

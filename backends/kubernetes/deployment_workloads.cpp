@@ -1,0 +1,50 @@
+#include "backends/deployment_backend.h"
+
+namespace rsl {
+namespace {
+
+/// The step that made what `feed` has carried here.
+uint32_t makerOf(Feed feed, const PlannedDeployment& planned) {
+  while (planned.operatorOf(planned.plan.actions[feed.action]).isCross())
+    feed = planned.plan.actions[feed.action].feeds.front();
+  return feed.action;
+}
+
+/// What an action takes is found from its effects alone, since a node's `Memory` may be unlimited.
+void addTakings(Workload& workload, const PlannedAction& action, const PlannedDeployment& planned,
+                ActionEvaluator& evaluator) {
+  for (const SpotEffect& effect : planned.operatorOf(action).effects)
+    for (const Expr* rest = effect.value.expr; rest->op == Op::Subtract; rest = rest->operands.front())
+      if (const Value amount = evaluator.evaluate(rest->operand(1), action.move, action.inputs,
+                                                  planned.before.at(action.move.spot));
+          amount.isNumber())
+        workload.take(planned.deployment.attributes[effect.attribute].name, amount.asReal());
+}
+
+} // namespace
+
+std::vector<Workload> workloadsOf(const PlannedDeployment& planned, ActionEvaluator& evaluator) {
+  std::vector<Workload> workloads;
+  llvm::DenseMap<uint32_t, size_t> ofStep;
+  for (const auto [step, action] : llvm::enumerate(planned.plan.actions)) {
+    const Operator& op = planned.operatorOf(action);
+    if (op.isCross())
+      continue;
+    const Node& node = planned.pool.nodes()[NodeId(action.move.spot.index())];
+    ofStep[step] = workloads.size();
+    Workload& workload =
+        workloads.emplace_back(Workload{fmt::format("{} {}", op.name, node.name), op.name, &op.launch, &node,
+                                        op.origin, op.role == Operator::Role::Given});
+    for (const auto [port, feed] : llvm::zip(op.inputs, action.feeds)) {
+      Workload::Input& input =
+          workload.inputs.emplace_back(Workload::Input{port.name, ofStep[makerOf(feed, planned)]});
+      for (const auto [index, property] :
+           llvm::enumerate(planned.deployment.interfaces[port.interface].properties))
+        input.values.emplace_back(property.name, action.inputs[port.firstSlot + index]);
+    }
+    addTakings(workload, action, planned, evaluator);
+  }
+  return workloads;
+}
+
+} // namespace rsl
