@@ -14,11 +14,14 @@ using NodeId = Id<struct NodeTag>;
 using ZoneId = Id<struct ZoneTag>;
 using LinkId = Id<struct LinkTag>;
 
-/// The first `machines` machines of a node are taken during [from, to).
+/// Some machines of a node, from `first` on, are taken during [from, to).
 struct Busy {
   double from;
   double to;
   uint32_t machines;
+  uint32_t first = 0;
+
+  bool covers(uint32_t machine) const { return machine >= first && machine - first < machines; }
 };
 
 /// `count` like machines.
@@ -87,6 +90,7 @@ public:
   LinkId addLink(const Link& link) { return links_.add(link); }
   void addResource(const Resource& resource) { resources_.push_back(resource); }
 
+  Node& node(NodeId id) { return nodes_[id]; }
   const IdVector<NodeId, Node>& nodes() const { return nodes_; }
   const IdVector<LinkId, Link>& links() const { return links_; }
   const IdVector<ZoneId, llvm::StringRef>& zones() const { return zones_; }

@@ -18,6 +18,9 @@ void writePlanHeader(llvm::raw_ostream& out, const PlanHeader& header) {
   if (!params.empty() || overrides.deadline || overrides.budget)
     print(out, "  \"overrides\": {{\"set\": [{}], \"deadline\": {}, \"budget\": {}}},\n",
           fmt::join(params, ", "), jsonReal(overrides.deadline), jsonReal(overrides.budget));
+  if (header.reservation)
+    print(out, "  \"reservation\": {{\"id\": {}, \"start\": {}}},\n", header.reservation->first,
+          jsonReal(header.reservation->second));
   print(out, "  \"optimal\": {},\n  \"bound\": {},\n", header.optimal, jsonReal(header.bound));
 }
 

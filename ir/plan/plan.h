@@ -29,6 +29,8 @@ struct PlanHeader {
   bool optimal = false;
   /// A value of the objective that no plan can beat.
   std::optional<double> bound;
+  /// With `--reserve`: its number in the ledger, and its time 0 in seconds since 1970.
+  std::optional<std::pair<uint32_t, double>> reservation;
 };
 
 /// Opens the plan's object, and writes the header's members, each followed by a comma.

@@ -138,6 +138,16 @@ JsonValue JsonValue::required(llvm::StringRef key) const {
   return member;
 }
 
+std::vector<llvm::StringRef> JsonValue::keys() const {
+  std::vector<llvm::StringRef> result;
+  if (*this) {
+    const Node& object = expect(*this, node_, JsonType::object, "an object");
+    for (const Node* member = &object + 1; member != &object + object.extent; member += member->extent)
+      result.push_back(member->key);
+  }
+  return result;
+}
+
 std::vector<JsonValue> JsonValue::elements() const {
   std::vector<JsonValue> result;
   if (*this) {

@@ -23,6 +23,8 @@ public:
   /// A member of an object; absent if there is none, or if this is absent itself.
   JsonValue operator[](llvm::StringRef key) const;
   JsonValue required(llvm::StringRef key) const;
+  /// The names of an object's members; none if it is absent.
+  std::vector<llvm::StringRef> keys() const;
   /// Of an array; none if it is absent.
   std::vector<JsonValue> elements() const;
 

@@ -77,7 +77,7 @@ private:
     else if (!atMost(runtime, node.maxRuntime))
       violation(task, "takes {}, but '{}' allows {}", seconds(runtime), node.name, seconds(node.maxRuntime));
     for (const Busy& busy : node.busy)
-      if (placed.machine < busy.machines &&
+      if (busy.covers(placed.machine) &&
           clearlyLess(std::max(placed.start, busy.from), std::min(finish_[task], busy.to)))
         violation(task, "runs while '{}' is busy, from {} to {}", node.name, seconds(busy.from),
                   seconds(busy.to));

@@ -15,7 +15,7 @@ void Timeline::clear() {
   // Machines that are partly busy differ from the rest, so all those are opened at once, and one more.
   uint32_t distinct = 0;
   for (const Busy& busy : node_.busy)
-    distinct = busy.machines < site_.machines ? std::max(distinct, busy.machines) : distinct;
+    distinct = std::max(distinct, busy.covers(site_.machines - 1) ? busy.first : busy.first + busy.machines);
   while (machines_.size() <= distinct)
     open();
 }
@@ -25,7 +25,7 @@ void Timeline::open() {
   machines_.emplace_back();
   summaries_.emplace_back();
   for (const Busy& busy : node_.busy)
-    if (machine < busy.machines)
+    if (busy.covers(machine))
       hold(machine, {busy.from, Unlimited, 0, 0}, busy.to);
   machines_.back().lastReserved = 0;
 }

@@ -1,5 +1,8 @@
 #include "tools/driver/pipeline.h"
 
+#include "ir/expr/interpolation.h"
+#include "tools/driver/live_pool.h"
+
 namespace rsl {
 namespace {
 
@@ -60,6 +63,8 @@ SearchOptions searchOptionsFrom(const Session& session) {
 std::vector<Flag> programFlags(std::vector<Flag> own) {
   own.insert(own.end(), {{"--target", "NAME", "The workflow, request or deployment, if there are several"},
                          {"--set", "NAME=VALUE", "Override a param; may be repeated"},
+                         {"--pool", "htcondor|slurm", "Add the machines that this scheduler has now"},
+                         {"--ttl", "TIME", "Ask it again only after this long; 5min by default"},
                          {"--deadline", "TIME", "Override the workflow's deadline, as in 90min"},
                          {"--budget", "MONEY", "Override the workflow's budget, as in 20USD"}});
   return own;
@@ -70,6 +75,7 @@ std::vector<Flag> planningFlags(std::vector<Flag> own) {
   own.insert(own.end(), {{"--strategy", "NAME", "How to plan; auto by default"},
                          {"--effort", "0..9", "How much to search; 5 by default"},
                          {"--seed", "N", "The seed of the search"},
+                         {"--reserve", "LEDGER", "Avoid what this file has booked, and book the plan there"},
                          {"--time-limit", "TIME", "End the search after this long, as in 30s"}});
   return own;
 }
@@ -100,8 +106,11 @@ FrontendOptions frontendOptions(const Session& session, const Overrides& overrid
 
 std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
                                     const Overrides& overrides) {
-  std::optional<Program> program = compileProgram(inputFiles(paths), frontendOptions(session, overrides),
-                                                  session.files(), session.compilation());
+  std::vector<llvm::StringRef> files = inputFiles(paths);
+  const std::vector<std::string> pools = livePoolFiles(session);
+  llvm::append_range(files, pools);
+  std::optional<Program> program =
+      compileProgram(files, frontendOptions(session, overrides), session.files(), session.compilation());
   session.endPhase("compile");
   return program;
 }
@@ -110,7 +119,15 @@ CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef>
                                llvm::StringRef preferred)
     : overrides_(std::move(overrides)), program_(compileOrFail(session, paths, overrides_)),
       network_(program_.pool), target_(chooseTarget(session, program_, preferred)) {
+  if (const std::optional<llvm::StringRef> ledger = session.commandLine().value("--reserve")) {
+    if (target_.kind == TargetKind::Deployment)
+      throw UsageError{
+          fmt::format("--reserve books workflows and requests, and '{}' is a deployment", target_.name)};
+    ledger_.emplace(session, *ledger, LedgerFile::IfAbsent::Create);
+  }
   if (target_.kind == TargetKind::Workflow) {
+    if (ledger_)
+      markBookedBusy(ledger_->ledger(), ledger_->now(), program_.pool);
     pipeline_ = makeWorkflowPipeline(session, program_, network_, target_, overrides_);
     return;
   }
@@ -135,7 +152,10 @@ std::unique_ptr<CompiledTarget> CompiledTarget::planned(Session& session,
   header.inputsHash = compiled->program_.inputsHash;
   header.overrides = compiled->overrides_;
   session.flushDiagnostics();
+  if (compiled->ledger_)
+    header.reservation = {compiled->ledger_->ledger().nextId, compiled->ledger_->now()};
   compiled->pipeline_->plan(header, options);
+  compiled->reserve(session);
   return compiled;
 }
 
@@ -159,7 +179,20 @@ std::unique_ptr<CompiledTarget> CompiledTarget::withStoredPlan(Session& session,
              compiled->pipeline_->load(root);
            });
   session.stopOnErrors();
+  compiled->reserve(session);
   return compiled;
+}
+
+void CompiledTarget::reserve(Session& session) {
+  if (ledger_ && !session.commandLine().has("--dry-run")) {
+    Ledger& ledger = ledger_->ledger();
+    const uint32_t id = ledger.nextId++;
+    pipeline_->book(ledger.reservations.emplace_back(Reservation{id, target_.name.str(), ledger_->now()}));
+    ledger_->save();
+    print(session.err(), "Booked; 'rslc release {} {}' frees it.\n",
+          printable(shellWord(*session.commandLine().value("--reserve"))), id);
+  }
+  ledger_.reset();
 }
 
 } // namespace rsl

@@ -6,7 +6,7 @@
 #include "ir/model/program.h"
 #include "ir/plan/plan.h"
 #include "planner/search.h"
-#include "tools/driver/session.h"
+#include "tools/driver/ledger_file.h"
 
 namespace rsl {
 
@@ -27,6 +27,9 @@ public:
   virtual void printJson(llvm::raw_ostream& out) const = 0;
   /// `to` is a value of `--to`.
   virtual void emit(llvm::StringRef to, llvm::StringRef path) const = 0;
+
+  /// Adds what the plan takes of the pool.
+  virtual void book(Reservation& /*reservation*/) const {}
 
   /// Prints what stands in the way of a plan, and the nearest change that helps. It needs no plan.
   virtual void explain(const SearchOptions& options) = 0;
@@ -78,6 +81,10 @@ public:
   TargetPipeline& pipeline() { return *pipeline_; }
 
 private:
+  /// With `--reserve`, books the plan and lets the next planner have the ledger.
+  void reserve(Session& session);
+
+  std::optional<LedgerFile> ledger_;
   Overrides overrides_;
   Program program_;
   Network network_;

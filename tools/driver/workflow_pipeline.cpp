@@ -75,6 +75,15 @@ public:
       writeResultFile(
           path, session_.out(), [&](llvm::raw_ostream& out) { emitDot(planned, out); },
           compilation_.diagnostics);
+    } else if (to == "html") {
+      writeResultFile(
+          path, session_.out(), [&](llvm::raw_ostream& out) { emitHtml(planned, program_.currency, out); },
+          compilation_.diagnostics);
+    } else if (to == "kubernetes") {
+      compilation_.diagnostics
+          .report(Code::CannotEmit, workflow_.origin, "'{}' is a workflow, and Kubernetes is for components",
+                  workflow_.name)
+          .help("its tasks run on htcondor, slurm or make");
     } else {
       OutputFolder folder(path, compilation_.diagnostics);
       (to == "make" ? emitMake : emitHTCondor)(planned, folder);
@@ -83,6 +92,10 @@ public:
     }
     session_.stopOnErrors();
     session_.endPhase("emit");
+  }
+
+  void book(Reservation& reservation) const override {
+    reservation.machines = bookingsOf(plan_, program_.pool);
   }
 
   void explain(const SearchOptions& options) override {

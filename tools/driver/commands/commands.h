@@ -13,14 +13,15 @@ Command lintCommand();
 Command manualCommand();
 Command matchCommand();
 Command planCommand();
+Command releaseCommand();
 Command runCommand();
 Command verifyCommand();
 Command whyCommand();
 
 inline std::vector<Command> allCommands() {
   return {
-      planCommand(),  emitCommand(), runCommand(),     verifyCommand(), lintCommand(), whyCommand(),
-      matchCommand(), evalCommand(), convertCommand(), manualCommand(), irCommand(),
+      planCommand(), emitCommand(),  runCommand(),  releaseCommand(), verifyCommand(), lintCommand(),
+      whyCommand(),  matchCommand(), evalCommand(), convertCommand(), manualCommand(), irCommand(),
   };
 }
 

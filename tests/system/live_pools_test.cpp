@@ -1,0 +1,38 @@
+// Pools as real schedulers describe them.
+#include "ir/support/text.h"
+#include "tests/support/sandbox.h"
+
+namespace rsl::test {
+namespace {
+
+boost::test_tools::assertion_result hasHTCondorToAsk(boost::unit_test::test_unit_id /*test*/) {
+  return std::getenv("HTCONDOR_PREFIX") != nullptr;
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(live_pools_test)
+
+BOOST_AUTO_TEST_CASE(each_saved_listing_gives_the_node, *boost::unit_test::precondition(hasSharedData)) {
+  const Sandbox sandbox;
+  sandbox.write("w.rsl", "workflow w { task t; }");
+  for (const char* name : {"scontrol-show-nodes.txt", "scontrol-show-nodes-o.txt",
+                           "scontrol-show-partitions.txt", "scontrol-show-partitions-o.txt", "sinfo.json"})
+    BOOST_TEST(sandbox.output("rslc ir w.rsl " + word(sharedPath("data/schedulers") / name) +
+                              " | grep -oE '^node [^ ]+|Cpus = 4; Memory = 4096;|slurm.*'") ==
+                   "node node1\nCpus = 4; Memory = 4096;\nslurm.partition = \"a\"\n",
+               name);
+}
+
+BOOST_AUTO_TEST_CASE(htcondor_is_asked, *boost::unit_test::precondition(hasHTCondorToAsk)) {
+  const Sandbox sandbox;
+  sandbox.write("w.rsl", "workflow w { task t { condition node.OpSys == \"LINUX\"; } }");
+  const std::string plan = sandbox.output("cp $(which rslc) .; [ $EUID != 0 ] || chown -R nobody .\n" +
+                                          word(sourcePath("scripts/with-htcondor")) +
+                                          " ./rslc plan w.rsl --pool htcondor --format json");
+  BOOST_TEST(llvm::StringRef(plan).contains("\"node\": \"slot1@"), plan);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace rsl::test
