@@ -26,6 +26,10 @@ std::optional<std::string> convertToRsl(llvm::ArrayRef<llvm::StringRef> paths, c
       continue;
     }
     const Imported& imported = loaded.imports.at({source, 0, 0});
+    if (!imported.requests.empty() || !imported.ports.empty())
+      compilation.diagnostics
+          .report(Code::BadFormat, {source, 0, 0}, "ads with ports of their own cannot be converted")
+          .help("import the file as it is, or write its ports as picks");
     if (imported.nodes.empty() && imported.workflows.empty())
       continue;
     std::string text = conversionHeading(*format, imported, source, compilation.sources);

@@ -83,8 +83,15 @@ Value Expander::callNetwork(const Expr& call, llvm::ArrayRef<Value> places) {
   Dimension dimension = key == "latency" ? dimensions::Time : dimensions::Plain;
   if (key == "bandwidth")
     dimension = dimensions::Bandwidth;
-  if (llvm::any_of(places, [](Value place) { return place.isLate(); }))
-    return evaluator_.defer(call, places, key == "links" ? Dimension::unknown() : dimension);
+  const bool isConnected =
+      places.size() == 2 && !connectedEnds_.empty() &&
+      llvm::is_contained(connectedEnds_, std::pair(evaluator_.lift(places[0]), evaluator_.lift(places[1])));
+  if (isConnected || llvm::any_of(places, [](Value place) { return place.isLate(); })) {
+    const Value late = evaluator_.defer(call, places, dimension);
+    return key == "links" && late.isLate()
+               ? Value::late(late.asExpr(), Dimension::unknown(), static_cast<uint32_t>(Party::Link))
+               : late;
+  }
 
   const Network& network = networkSource_();
   llvm::SmallVector<Value, 2> names;

@@ -160,6 +160,8 @@ Value Expander::compute(Site site) {
     [[fallthrough]];
   case StatementKind::Let: return asPlainList(evaluator_.eval(*statement.value.expr, site.frame));
   case StatementKind::Param: return param(site);
+  case StatementKind::Pick:
+  case StatementKind::Place: return choice(site);
   case StatementKind::For: return unrollLoop(site);
   case StatementKind::If: return unrollBranch(site);
   case StatementKind::Use: return unrollUse(site);

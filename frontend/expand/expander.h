@@ -3,7 +3,8 @@
 //
 //   expander.cpp  slots, and the statements that unroll
 //   members.cpp   what names stand for: declarations, families, attributes and built-ins
-//   calls.cpp     functions, declared or needing the files or the network
+//   choices.cpp   picks and places, which are late
+//   calls.cpp      functions, declared or needing the files or the network
 #pragma once
 
 #include "frontend/expand/file_functions.h"
@@ -69,6 +70,14 @@ public:
 
   void setPortSource(PortSource* source) { portSource_ = source; }
 
+  /// From now on a node or a resource stays one in a late expression, as requests need. They must have their
+  /// ids.
+  void keepOffers(const Pool* pool) { offersIn_ = pool; }
+  /// Leaves `latency()` and its like late between these ends, since a `connect` gives them a path of its own.
+  void setConnectedEnds(std::vector<std::pair<const Expr*, const Expr*>> ends) {
+    connectedEnds_ = std::move(ends);
+  }
+
   /// A new instance of `declared`, with the block of the statement at `overrides` as its last part.
   Entity& specialise(const Entity& declared, Site overrides);
   /// The declared unit of an attribute, or else the base unit of its first assignment.
@@ -106,6 +115,7 @@ private:
   Value unrollUse(Site site);
   Value paths(Site site);
   Value param(Site site);
+  Value choice(Site site);
   void forEachIn(Frame& frame, Kinds kinds, llvm::function_ref<void(Site)> visit);
   llvm::ArrayRef<Value> framesAt(Site control);
 
@@ -135,6 +145,8 @@ private:
   Value memberAt(Value family, llvm::ArrayRef<Value> indexes, const Expr& where) override;
   llvm::StringRef nameOf(Value handle) override { return handle.asHandle<Entity>().name; }
   std::optional<Unit> unitOf(uint32_t role, Symbol attribute) override;
+  uint32_t roleOfMember(Symbol attribute) override;
+  std::optional<Value> asParty(Value handle) override;
   void missed(const Expr& select, const Ad& record) override { reporter_.noteMiss(select, record); }
   void report(const Fault& fault) override { reporter_.report(fault); }
   void poll() override;
@@ -150,6 +162,11 @@ private:
   Entity& program_;
   std::function<const Network&()> networkSource_;
   PortSource* portSource_ = nullptr;
+  const Pool* offersIn_ = nullptr;
+  std::vector<std::pair<const Expr*, const Expr*>> connectedEnds_;
+  uint32_t choiceCount_ = 0;
+  /// Of every `pick` and `place` in the program, folded; filled when first needed.
+  std::optional<llvm::DenseSet<Symbol>> choiceNames_;
 
   /// The slots that are being computed, each needed by the one before it.
   std::vector<Thunk> pending_;

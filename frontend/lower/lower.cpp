@@ -3,6 +3,7 @@
 #include "frontend/expand/params.h"
 #include "frontend/lower/lower_deployment.h"
 #include "frontend/lower/lower_pool.h"
+#include "frontend/lower/lower_request.h"
 #include "frontend/lower/lower_workflow.h"
 
 #include <llvm/Support/xxhash.h>
@@ -62,6 +63,8 @@ private:
     const auto file = loaded_.imports.find(import.range);
     if (file == loaded_.imports.end())
       return;
+    for (const Request& request : file->second.requests)
+      add({TargetKind::Request, request.name, request.origin});
     for (Workflow& workflow : file->second.workflows) {
       if (import.name)
         workflow.name = import.name.symbol.text();
@@ -108,6 +111,7 @@ Program lowerProgram(Expander& expander, LoadedProgram& loaded) {
   Program program;
   TargetLowering(expander, loaded, needNetwork().pool(), program).lowerAll();
   program.deployments = lowerDeployments(expander, *pool);
+  lowerRequests(expander, loaded, *pool, program);
   expander.unrollIdle();
   expander.setNetworkSource(nullptr);
   program.pool = std::move(*pool);

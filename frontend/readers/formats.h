@@ -3,6 +3,7 @@
 
 #include "frontend/readers/slurm_cluster.h"
 #include "ir/model/compilation.h"
+#include "ir/model/request.h"
 #include "ir/model/workflow.h"
 
 namespace rsl {
@@ -16,6 +17,9 @@ struct Imported {
   std::string rsl;
   /// The warnings of what is not carried over.
   std::vector<std::string> omissions;
+  /// From ads with ports. Their picks have no domain yet. Ports go by the position of their node.
+  std::vector<Request> requests;
+  std::map<size_t, Selection> ports;
   /// When the file was saved, if it says.
   std::optional<int64_t> savedAt;
   /// What the nodes were made of, if other files may add to it.

@@ -1,6 +1,7 @@
 // The slots that condor_status lists, as nodes.
 #include "frontend/readers/ads.h"
 #include "frontend/readers/formats.h"
+#include "frontend/readers/gang_ads.h"
 
 namespace rsl {
 namespace {
@@ -87,6 +88,22 @@ private:
   AdBuilder builder_;
 };
 
+void addGangAd(const Ad& ad, SourceRange origin, SlotImporter& importer, Imported& imported,
+               Compilation& compilation) {
+  if (startsAGang(ad)) {
+    if (std::optional<Request> request = readGangRequest(ad, imported.requests.size(), origin, compilation))
+      imported.requests.push_back(std::move(*request));
+    return;
+  }
+  std::optional<Selection> ports = readGangMember(ad, origin, compilation);
+  std::optional<Node> node = ports ? importer.nodeFor(*ports->ad, origin) : std::nullopt;
+  if (!node)
+    return;
+  if (!ports->choices.empty())
+    imported.ports[imported.nodes.size()] = std::move(*ports);
+  imported.nodes.push_back(std::move(*node));
+}
+
 Imported readMachineAds(SourceId source, Compilation& compilation) {
   const size_t errorsBefore = compilation.diagnostics.errorCount();
   const AdFile file = readAds(source, compilation);
@@ -94,6 +111,10 @@ Imported readMachineAds(SourceId source, Compilation& compilation) {
   imported.savedAt = file.savedAt;
   SlotImporter importer(compilation);
   for (const auto [index, ad] : llvm::enumerate(file.ads)) {
+    if (hasPorts(*ad)) {
+      addGangAd(*ad, file.originOf(index), importer, imported, compilation);
+      continue;
+    }
     if (!importer.isWholeSlot(*ad))
       continue;
     std::optional<Node> node = importer.nodeFor(*ad, file.originOf(index));
@@ -101,7 +122,8 @@ Imported readMachineAds(SourceId source, Compilation& compilation) {
       break;
     imported.nodes.push_back(std::move(*node));
   }
-  if (imported.nodes.empty() && compilation.diagnostics.errorCount() == errorsBefore)
+  if (imported.nodes.empty() && imported.requests.empty() &&
+      compilation.diagnostics.errorCount() == errorsBefore)
     compilation.diagnostics
         .report(Code::BadFormat, {source, 0, 0}, "these ads describe no static or partitionable slot")
         .help(

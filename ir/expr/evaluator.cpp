@@ -17,6 +17,16 @@ constexpr uint32_t MaxAttributeDepth = 400;
 constexpr uint64_t StepsForOneEvaluation = 20'000'000;
 constexpr uint64_t StepsBetweenPolls = 4096;
 
+/// An attribute of a set of parties is a list, which is scaled element by element.
+Value scaled(Evaluator& evaluator, Value amount, Value factor) {
+  if (!amount.isEagerList())
+    return applyBinary(Op::Multiply, amount, factor);
+  const llvm::MutableArrayRef<Value> items = evaluator.arena().array<Value>(amount.asList().size());
+  for (const auto [item, unscaled] : llvm::zip(items, amount.asList()))
+    item = scaled(evaluator, unscaled, factor);
+  return Value::list(items);
+}
+
 } // namespace
 
 Value Evaluator::evaluate(const Expr& expr, const Scope* scope) {
@@ -80,7 +90,7 @@ Value Evaluator::dispatch(const Expr& expr, const Scope* scope) {
   case Op::Scale: {
     const Value operand = eval(expr.operand(0), scope);
     return operand.isLate() ? defer(expr, operand, Dimension::unknown())
-                            : applyBinary(Op::Multiply, operand, expr.literal);
+                            : scaled(*this, operand, expr.literal);
   }
   default: return binary(expr, scope);
   }

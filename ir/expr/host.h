@@ -57,6 +57,12 @@ public:
   /// The unit in which a late party with this role holds an attribute, if it is known.
   virtual std::optional<Unit> unitOf(uint32_t /*role*/, Symbol /*attribute*/) { return std::nullopt; }
 
+  /// The role of such an attribute, if it is a party itself.
+  virtual uint32_t roleOfMember(Symbol /*attribute*/) { return 0; }
+
+  /// The late party that a handle is in a residual expression. By default only its name is left there.
+  virtual std::optional<Value> asParty(Value /*handle*/) { return std::nullopt; }
+
   /// Hears that a record lacks what `select` asks for, in case the undefined result is refused later.
   virtual void missed(const Expr& /*select*/, const Ad& /*record*/) {}
 

@@ -51,6 +51,16 @@ llvm::SmallVector<Value> spread(llvm::ArrayRef<Value> arguments) {
   return values;
 }
 
+/// `result` as the party that one of `sources` is. A list of parties has their role.
+Value withRoleOf(Value result, llvm::ArrayRef<Value> sources, Host& host) {
+  for (const Value source : spread(sources)) {
+    const Value party = source.isHandle() ? host.asParty(source).value_or(source) : source;
+    if (result.isLate() && party.isLate() && party.role() > Host::VerbatimRole)
+      return Value::late(result.asExpr(), result.dimension(), party.role());
+  }
+  return result;
+}
+
 } // namespace
 
 bool Evaluator::containsLate(Value value) {
@@ -98,8 +108,10 @@ const Expr* Evaluator::lift(Value value) {
   charge(1);
   if (value.isLate() || value.isCode())
     return value.asExpr();
-  if (value.isHandle())
-    return exprs.literal(Value::string(host_->nameOf(value)));
+  if (value.isHandle()) {
+    const std::optional<Value> party = host_->asParty(value);
+    return party ? party->asExpr() : exprs.literal(Value::string(host_->nameOf(value)));
+  }
   if (value.isCommand())
     return liftCommand(*this, value.asCommand());
 
@@ -167,7 +179,7 @@ Value Evaluator::deferComparison(const Expr& expr, Value left, Value right) {
     Value& own = sides[side];
     Value& opposite = sides[1 - side];
     // A party is compared with a declaration by name.
-    if (own.isLate() && own.role() != 0 && opposite.isHandle())
+    if (own.isLate() && own.role() != 0 && opposite.isHandle() && !host_->asParty(opposite))
       own = deferSelect(own, Symbol("Name"));
 
     // Compare in the attribute's own unit, so that `Memory >= 4 GiB` becomes `Memory >= 4096`.
@@ -188,7 +200,7 @@ Value Evaluator::deferComparison(const Expr& expr, Value left, Value right) {
 Value Evaluator::deferChoice(const Expr& expr, llvm::ArrayRef<Value> operands,
                              llvm::ArrayRef<Value> outcomes) {
   const std::optional<Dimension> dimension = commonDimension(outcomes, expr);
-  return dimension ? defer(expr, operands, *dimension) : Value::poison();
+  return dimension ? withRoleOf(defer(expr, operands, *dimension), outcomes, *host_) : Value::poison();
 }
 
 Value Evaluator::deferSelect(Value base, Symbol name) {
@@ -196,7 +208,9 @@ Value Evaluator::deferSelect(Value base, Symbol name) {
   const Expr* attribute = exprs.make(Op::Select, base.asExpr(), name);
   if (base.role() == 0 || base.role() == Host::VerbatimRole)
     return Value::late(attribute, Dimension::unknown(), base.role());
-  return inUnit(exprs, attribute, host_->unitOf(base.role(), name));
+  const std::optional<Unit> unit = host_->unitOf(base.role(), name);
+  return unit ? inUnit(exprs, attribute, unit)
+              : Value::late(attribute, Dimension::unknown(), host_->roleOfMember(name));
 }
 
 Value Evaluator::deferIndex(const Expr& expr, Value base, Value key) {
@@ -212,10 +226,10 @@ Value Evaluator::deferIndex(const Expr& expr, Value base, Value key) {
 Value Evaluator::deferClause(const Expr& clause, const Scope* scope) {
   const Value head = eval(clause.operand(0), scope);
   if (clause.op == Op::EagerList)
-    return defer(clause, head, head.dimension());
+    return withRoleOf(defer(clause, head, head.dimension()), head, *host_);
   if (clause.op == Op::Where) {
     const Value body = deferClause(clause.operand(1), scope);
-    return defer(clause, {head, body}, body.dimension());
+    return withRoleOf(defer(clause, {head, body}, body.dimension()), body, *host_);
   }
   const std::optional<Dimension> itemDimension = commonDimension(spread(head), clause.operand(0));
   if (!itemDimension)
@@ -223,10 +237,10 @@ Value Evaluator::deferClause(const Expr& clause, const Scope* scope) {
   // The depth keeps the variable apart from those of the same name in functions that are inlined here.
   Expr renamed = clause;
   renamed.name = Symbol(fmt::format("{}_{}", clause.name, depth_));
-  const Variable variable(scope, clause.name,
-                          Value::late(environment_.exprs.name(renamed.name), *itemDimension));
+  const Value item = Value::late(environment_.exprs.name(renamed.name), *itemDimension);
+  const Variable variable(scope, clause.name, withRoleOf(item, head, *host_));
   const Value body = deferClause(clause.operand(1), &variable);
-  return defer(renamed, {head, body}, body.dimension());
+  return withRoleOf(defer(renamed, {head, body}, body.dimension()), body, *host_);
 }
 
 Value Evaluator::dimensionedCall(const Expr& expr, const Scope* scope, llvm::ArrayRef<Value> arguments) {
@@ -252,8 +266,14 @@ Value Evaluator::dimensionedCall(const Expr& expr, const Scope* scope, llvm::Arr
       dimension = *common;
   }
 
-  if (llvm::any_of(values, [&](Value value) { return looksInside ? containsLate(value) : value.isLate(); }))
+  if (llvm::any_of(values, [&](Value value) { return looksInside ? containsLate(value) : value.isLate(); })) {
+    // These give back some of the elements that they were given.
+    if (expr.name.folded().text() == "unique" || expr.name.folded().text() == "flatten")
+      return withRoleOf(defer(expr, arguments, values.front().dimension()), arguments, *host_);
+    if (expr.name.folded().text() == "sort")
+      dimension = values.front().dimension();
     return defer(expr, arguments, builtin.arguments == Arguments::Plain ? Dimension::unknown() : dimension);
+  }
   const Value result = builtin.function({*this, expr, scope, arguments});
   if (result.isNumber() && !dimension.isPlain() && !dimension.isUnknown())
     return Value::quantity(result.asReal(), dimension);

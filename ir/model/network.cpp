@@ -16,13 +16,6 @@ Route extended(const Route& route, const Link& link) {
           route.price + link.price};
 }
 
-/// Where `link` leads from `zone`, if it may be taken that way.
-ZoneId farEnd(const Link& link, ZoneId zone) {
-  if (link.from == zone)
-    return link.to;
-  return link.oneWay ? ZoneId() : link.from;
-}
-
 } // namespace
 
 Network::Network(const Pool& pool) : pool_(pool), rows_(isFlat() ? 0 : pool.zones().size()) {

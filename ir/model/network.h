@@ -26,6 +26,13 @@ struct Route {
   }
 };
 
+/// Where `link` leads from `zone`, which is one of its ends, if it may be taken that way.
+inline ZoneId farEnd(const Link& link, ZoneId zone) {
+  if (link.from == zone)
+    return link.to;
+  return link.oneWay ? ZoneId() : link.from;
+}
+
 /// The routes of a pool, found source by source as they are asked for. Safe on several threads.
 class Network {
 public:

@@ -28,19 +28,24 @@ Value NetworkHost::apply(Evaluator& evaluator, Symbol function, llvm::ArrayRef<V
       return place.isExceptional() ? place : Value::error();
   }
 
+  return zones.size() == 1 ? linksOf(zones.front(), evaluator.arena())
+                           : measureRoute(network_.route(zones[0], zones[1]), function);
+}
+
+Value NetworkHost::linksOf(ZoneId zone, Arena& arena) const {
+  llvm::SmallVector<Value> ads;
+  for (const LinkId link : network_.linksAt(zone))
+    ads.push_back(Value::ad(network_.pool().links()[link].ad));
+  return Value::list(arena.copy(ads));
+}
+
+Value measureRoute(const Route& route, Symbol function) {
   const llvm::StringRef key = function.folded().text();
-  if (key == "links") {
-    llvm::SmallVector<Value> ads;
-    for (const LinkId link : network_.linksAt(zones.front()))
-      ads.push_back(Value::ad(pool.links()[link].ad));
-    return Value::list(evaluator.arena().copy(ads));
-  }
-  const Route& route = network_.route(zones[0], zones[1]);
   if (!route.exists)
     return Value::undefined();
   if (key == "hops")
     return Value::integer(route.hops);
-  return Value::real(key == "latency" ? route.latency : std::min(route.bandwidth, 1e18));
+  return Value::real(key == "latency" ? route.latency : std::min(route.bandwidth, WidestBandwidth));
 }
 
 } // namespace rsl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/model/deployment.h"
+#include "ir/model/request.h"
 #include "ir/model/workflow.h"
 
 #include <string>
@@ -23,6 +24,8 @@ struct Program {
   /// One for each target of that kind, with the same name.
   std::vector<Workflow> workflows;
   std::vector<Deployment> deployments;
+  std::vector<Request> requests;
+  OfferPorts ports;
 
   /// Empty if nothing has a price.
   llvm::StringRef currency;

@@ -1,0 +1,172 @@
+#include "frontend/lower/lower_place.h"
+
+#include <llvm/ADT/ScopeExit.h>
+
+namespace rsl {
+namespace {
+
+/// For a comparison with a known amount, notes what is being measured.
+void addMeasure(Expander& expander, Site site, const ExprSyntax& syntax, RequestCondition& condition) {
+  const Op op = syntax.expr->op;
+  if (op < Op::Less || op > Op::GreaterEqual)
+    return;
+  const Value left = expander.evaluate(site, syntax.operands[0]);
+  const Value right = expander.evaluate(site, syntax.operands[1]);
+  const auto [measure, amount] = left.isLate() ? std::pair(left, right) : std::pair(right, left);
+  if (!measure.isLate() || !amount.isNumber())
+    return;
+  condition.measure = measure.asExpr();
+  condition.dimension = measure.dimension().isUnknown() ? amount.dimension() : measure.dimension();
+  condition.wantsMore = (op >= Op::Greater) == left.isLate();
+}
+
+/// Returns false if it is known to be false, so that what follows it is never read.
+bool addConjuncts(Expander& expander, Site site, const ExprSyntax& syntax,
+                  std::vector<RequestCondition>& conditions) {
+  if (syntax.expr->op == Op::And)
+    return addConjuncts(expander, site, syntax.operands[0], conditions) &&
+           addConjuncts(expander, site, syntax.operands[1], conditions);
+  ValueReader values(expander);
+  const Evaluated item = values.evaluated(site, syntax, "condition");
+  const Value value = item.value;
+  const bool isQuantity = !value.dimension().isPlain() && !value.dimension().isUnknown();
+  if (isQuantity) {
+    expander.reporter().report(site, Code::BadValue, syntax.range,
+                               "'condition' must be true or false, but this is {}",
+                               describe(value.dimension()));
+    return false;
+  }
+  if (!value.isLate() && !value.isExceptional() && truthOf(value) == Truth::Error) {
+    values.refuse(item, "true or false");
+    return false;
+  }
+  if (!value.isLate() && truthOf(value) == Truth::True)
+    return true;
+  conditions.push_back({expander.evaluator().lift(value), syntax.range});
+  if (value.isLate())
+    addMeasure(expander, site, syntax, conditions.back());
+  return value.isLate();
+}
+
+class PlaceLowering final : private PortSource {
+public:
+  PlaceLowering(Expander& expander, Choice& place)
+      : expander_(expander), values_(expander), exprs_(expander.compilation().environment.exprs),
+        place_(place), node_(otherParty(exprs_)), port_(exprs_.name(Symbol("a port"))) {}
+
+  void lower(Site site) {
+    const Entity* declared = componentAt(site);
+    if (!declared)
+      return;
+    expander_.setPortSource(this);
+    const auto detach = llvm::make_scope_exit([&] { expander_.setPortSource(nullptr); });
+    place_.component = declared->name;
+    expander_.forEach(expander_.specialise(*declared, site),
+                      {StatementKind::Condition, StatementKind::Effect}, [&](Site each) {
+                        if (each.statement->kind == StatementKind::Effect)
+                          addEffect(each);
+                        else
+                          lowerCondition(expander_, each, place_.conditions);
+                      });
+    std::erase_if(place_.conditions, [&](const RequestCondition& each) { return readsPort(*each.expr); });
+    for (RequestCondition& condition : place_.conditions) {
+      condition.expr = onMachine(*condition.expr);
+      // What a machine has left is no function of the choices alone.
+      condition.measure = nullptr;
+    }
+  }
+
+private:
+  const Entity* componentAt(Site site) {
+    const NameSyntax type = site.statement->type;
+    const Value value = expander_.evaluate(site, {exprs_.name(type.symbol), type.range});
+    if (value.isHandle() && value.asHandle<Entity>().is(StatementKind::Component))
+      return &value.asHandle<Entity>();
+    if (!value.isPoison())
+      expander_.reporter()
+          .report(site, Code::BadValue, type.range, "'{}' is not a component here", type.symbol)
+          .help("a component is declared without indexes, and nothing nearer may have its name");
+    return nullptr;
+  }
+
+  bool readsPort(const Expr& expr) const {
+    return anyPart(expr, [&](const Expr& part) { return &part == port_; });
+  }
+
+  const Expr* onMachine(const Expr& expr) {
+    return rewritten(expr, exprs_, [&](const Expr& part) -> const Expr* {
+      if (part.op == Op::Select && part.operands[0] == node_)
+        return makeCurrentAttribute(place_.variable, part.name, exprs_);
+      return &part == node_ ? place_.variable : nullptr;
+    });
+  }
+
+  void addEffect(Site site) {
+    const Statement& effect = *site.statement;
+    const Value target = expander_.evaluate(site, effect.value);
+    const Expr* attribute = target.isLate() ? target.asExpr() : nullptr;
+    if (attribute && attribute->op == Op::Scale)
+      attribute = attribute->operands.front();
+    if (target.isPoison() || (attribute && readsPort(*attribute)))
+      return;
+    if (!attribute || attribute->op != Op::Select || attribute->operands[0] != node_) {
+      expander_.reporter()
+          .report(site, Code::BadValue, effect.value.range, "an effect cannot change this")
+          .help("it can change an attribute of 'node'");
+      return;
+    }
+
+    const Unit unit = expander_.unitOfAttribute(Party::Machine, attribute->name).value_or(Unit());
+    const Expr* value = rightSide(site, target, unit);
+    if (!value || readsPort(*value))
+      return;
+    auto earlier = llvm::find_if(place_.effects, [&](const PlaceEffect& each) {
+      return each.attribute.sameIgnoringCase(attribute->name);
+    });
+    if (earlier == place_.effects.end())
+      earlier = place_.effects.insert(earlier, {attribute->name, onMachine(*attribute), unit, effect.range});
+    earlier->value =
+        effect.update ? exprs_.make(*effect.update, {earlier->value, onMachine(*value)}) : onMachine(*value);
+  }
+
+  /// In the attribute's own unit; null after an error.
+  const Expr* rightSide(Site site, Value target, const Unit& unit) {
+    const Statement& effect = *site.statement;
+    const Evaluated item = values_.evaluated(site, effect.second, "effect");
+    if (!effect.update && (item.value.isString() || item.value.isBoolean()))
+      return expander_.evaluator().lift(item.value);
+    const bool scales = effect.update == Op::Multiply || effect.update == Op::Divide;
+    const Dimension known = target.dimension().isUnknown() ? item.value.dimension() : target.dimension();
+    if (!values_.hasDimension(item, scales ? dimensions::Plain : known))
+      return nullptr;
+    // Amounts are reals, so `/=` does not round.
+    const Value amount = item.value.isNumber() ? Value::real(item.value.asReal()) : item.value;
+    const Expr* value = expander_.evaluator().lift(amount);
+    return scales || unit.toBase(1) == 1
+               ? value
+               : exprs_.make(Op::Divide, {value, exprs_.literal(Value::real(unit.toBase(1)))});
+  }
+
+  Value lateValueOf(Site /*port*/) override { return Value::late(port_); }
+  std::optional<Unit> unitOf(uint32_t /*role*/, Symbol /*property*/) override { return std::nullopt; }
+
+  Expander& expander_;
+  ValueReader values_;
+  ExprPool& exprs_;
+  Choice& place_;
+  const Expr* node_;
+  /// Stands for any port.
+  const Expr* port_;
+};
+
+} // namespace
+
+void lowerCondition(Expander& expander, Site site, std::vector<RequestCondition>& conditions) {
+  addConjuncts(expander, site, site.statement->value, conditions);
+}
+
+void lowerPlacedComponent(Expander& expander, Site site, Choice& place) {
+  PlaceLowering(expander, place).lower(site);
+}
+
+} // namespace rsl

@@ -1,0 +1,102 @@
+#include "ir/model/request.h"
+
+#include "ir/expr/builtins/builtin.h"
+#include "ir/expr/printer.h"
+
+namespace rsl {
+namespace {
+
+// The three leaves are calls that only a host can answer, so the matcher leaves them to the plain evaluator.
+Value withoutHost(const BuiltinCall& /*call*/) { return Value::undefined(); }
+constexpr Builtin ChoiceLeaf{"choice", 0, 0, Arguments::Unevaluated, withoutHost};
+constexpr Builtin OfferLeaf{"offer", 0, 0, Arguments::Unevaluated, withoutHost};
+constexpr Builtin CurrentLeaf{"current", 1, 1, Arguments::Unevaluated, withoutHost};
+
+} // namespace
+
+const Expr* makeChoiceVariable(Symbol name, int64_t serial, ExprPool& exprs) {
+  return exprs.make(
+      {.op = Op::Call, .name = name, .literal = Value::integer(serial), .builtin = &ChoiceLeaf});
+}
+
+const Expr* makeOfferConstant(Symbol name, OfferId offer, ExprPool& exprs) {
+  return exprs.make(
+      {.op = Op::Call, .name = name, .literal = Value::integer(offer.index()), .builtin = &OfferLeaf});
+}
+
+const Expr* makeCurrentAttribute(const Expr* place, Symbol attribute, ExprPool& exprs) {
+  return exprs.make({.op = Op::Call, .name = attribute, .operands = place, .builtin = &CurrentLeaf});
+}
+
+bool isChoiceVariable(const Expr& expr) { return expr.builtin == &ChoiceLeaf; }
+OfferId offerIn(const Expr& expr) {
+  return expr.builtin == &OfferLeaf ? OfferId(expr.literal.asInteger()) : OfferId();
+}
+bool isCurrentAttribute(const Expr& expr) { return expr.builtin == &CurrentLeaf; }
+
+const Expr* rewritten(const Expr& expr, ExprPool& exprs,
+                      llvm::function_ref<const Expr*(const Expr&)> replacement) {
+  llvm::DenseMap<const Expr*, const Expr*> known;
+  auto visit = [&](auto& self, const Expr& part) -> const Expr* {
+    if (const Expr* result = known.lookup(&part))
+      return result;
+    const Expr* result = replacement(part);
+    if (!result) {
+      llvm::SmallVector<const Expr*> operands;
+      for (const Expr* operand : part.operands)
+        operands.push_back(self(self, *operand));
+      result = part.operands == llvm::ArrayRef(operands) ? &part : exprs.withOperands(part, operands);
+    }
+    return known[&part] = result;
+  };
+  return visit(visit, expr);
+}
+
+const Expr* substituted(const Expr& expr, const Expr* from, const Expr* to, ExprPool& exprs) {
+  return rewritten(expr, exprs, [&](const Expr& part) { return &part == from ? to : nullptr; });
+}
+
+std::string requestText(const Expr& expr, ExprPool& exprs) {
+  return toText(*rewritten(expr, exprs, [&](const Expr& part) -> const Expr* {
+    if (isCurrentAttribute(part))
+      return exprs.make(Op::Select, exprs.name(Symbol("node")), part.name);
+    return isChoiceVariable(part) || offerIn(part) ? exprs.name(part.name) : nullptr;
+  }));
+}
+
+const Ad* withChoices(const Ad& ad, llvm::ArrayRef<Choice> choices, Arena& arena) {
+  AdBuilder builder(arena);
+  for (const auto [name, value] : llvm::zip(ad.names(), ad.values()))
+    builder.set(name, value);
+  for (const Choice& choice : choices)
+    builder.set(Symbol(choice.name), Value::code(choice.variable));
+  return builder.finish();
+}
+
+const Selection* Offers::portsOf(OfferId offer) const {
+  const auto found = ports_.find(offer);
+  return found == ports_.end() ? nullptr : &found->second;
+}
+
+llvm::StringRef Offers::nameOf(OfferId offer) const {
+  return nodeOf(offer) ? nodeOf(offer)->name : resourceOf(offer).name;
+}
+
+const Ad& Offers::adOf(OfferId offer) const {
+  if (const Selection* ports = portsOf(offer))
+    return *ports->ad;
+  return nodeOf(offer) ? *nodeOf(offer)->ad : *resourceOf(offer).ad;
+}
+
+uint32_t Offers::unitsOf(OfferId offer) const {
+  static const Symbol countName("count");
+  const Node* node = nodeOf(offer);
+  const Value* count = node ? nullptr : resourceOf(offer).ad->find(countName);
+  uint32_t units = node ? node->count : 1;
+  if (count && count->isNumber())
+    units = static_cast<uint32_t>(std::clamp(count->asReal(), 0.0, 1e9));
+  // Its ports are filled once.
+  return units > 1 && portsOf(offer) ? 1 : units;
+}
+
+} // namespace rsl

@@ -1,0 +1,114 @@
+// What the expressions of a request mean under a binding, whole or partial.
+#pragma once
+
+#include "ir/model/holdings.h"
+#include "ir/model/network_host.h"
+
+namespace rsl {
+
+/// A request, and everything that it is planned against.
+struct RequestProblem {
+  const Request& request;
+  const Offers& offers;
+  const Network& network;
+  const Holdings& holdings;
+  Environment& environment;
+};
+
+/// A value, which is valid until the next evaluation.
+struct Reading {
+  Value value;
+  /// False if it read a choice or a path that is not bound, which counted as undefined.
+  bool isSettled = true;
+
+  bool holds() const { return truthOf(value) == Truth::True; }
+  /// Whether no way to bind the rest can make it true.
+  bool isRefuted() const { return isSettled && !holds(); }
+  std::optional<double> number() const;
+};
+
+/// Where the conditions of a selection are read: for a resource's ports, it and the choice that picked it.
+struct Standpoint {
+  OfferId owner = {};
+  const Choice* pickedBy = nullptr;
+  /// The resource whose choice that is; none for the request.
+  OfferId picker = {};
+};
+
+/// The plain evaluator, with the leaves of requests. Comparisons forgive rounding. One for each thread.
+class RequestEvaluator final : private Host {
+public:
+  explicit RequestEvaluator(const RequestProblem& problem);
+
+  void bind(const Expr& variable, OfferId offer);
+  /// `members` are in ascending order.
+  void bindSet(const Expr& variable, llvm::ArrayRef<OfferId> members);
+  void bind(const Choice& choice, llvm::ArrayRef<OfferUnit> units);
+  void unbind(const Expr& variable) { bound_.erase(&variable); }
+  void bindPath(const Connection& connection, llvm::ArrayRef<LinkId> links);
+  void unbindPath(const Connection& connection) { paths_[{connection.from, connection.to}].reset(); }
+
+  Reading evaluate(const Expr& expr, const Standpoint& standpoint = {});
+  /// Likewise for a part of the objective, in which an aggregate has no value if one of its elements has
+  /// none.
+  Reading evaluateStrictly(const Expr& expr);
+  /// Whether the `Requirements` of `offer` accept that a choice of `picker` (none for the request) takes it.
+  Reading policyOf(OfferId offer, const Choice& choice, OfferId picker = {});
+
+  /// Tests the conditions of a place on a machine, and if they hold applies its effects.
+  /// Returns the place of the statement that rules the machine out, if one does.
+  std::optional<SourceRange> place(const Choice& choice, const Standpoint& standpoint,
+                                   ChangedAttributes& machine);
+
+  /// None, unless the value is a node or the name of a node or a zone.
+  ZoneId zoneOf(Value place) const;
+  /// None, unless the value is a node or a resource.
+  OfferId offerOf(Value value) const;
+  /// The default route. Where every link goes both ways it is found from the end that the program names,
+  /// since the other one may be any of a great many.
+  const Route& routeBetween(ZoneId from, ZoneId to, bool onlyToIsNamed) const;
+
+  uint64_t steps() const { return evaluator_.steps(); }
+
+private:
+  using AdPair = std::pair<const Ad*, const Ad*>;
+  struct BoundChoice {
+    bool isSet = false;
+    llvm::SmallVector<Value, 1> members;
+  };
+
+  Reading read(const Expr& expr, AdPair pair, const Ad& scope);
+  const Ad& viewOf(const Choice& choice, OfferId picker);
+  Value handleOf(OfferId offer) const;
+  Value unsettled();
+  Value callNetwork(const Expr& call, const Scope* scope);
+  Value currentAttribute(const Expr& call, const Scope* scope);
+  Value strictAggregate(const Expr& call, const Scope* scope);
+
+  std::optional<Value> call(Evaluator& evaluator, const Expr& call, const Scope* scope) override;
+  Value member(Value handle, Symbol name, const Expr& where) override;
+  llvm::StringRef nameOf(Value handle) override { return problem_.offers.nameOf(offerOf(handle)); }
+
+  const RequestProblem& problem_;
+  bool hasOneWayLinks_;
+  Arena scratch_;
+  Evaluator evaluator_;
+  llvm::DenseMap<const Expr*, const Expr*> forgiving_;
+  Arena viewArena_;
+  llvm::DenseMap<const Choice*, const Ad*> views_;
+
+  llvm::DenseMap<const Expr*, BoundChoice> bound_;
+  /// By the ends of each connection.
+  llvm::DenseMap<std::pair<const Expr*, const Expr*>, std::optional<Route>> paths_;
+
+  // Of the evaluation under way.
+  AdPair pair_;
+  const ChangedAttributes* machine_ = nullptr;
+  bool isStrict_ = false;
+  bool isSettled_ = true;
+};
+
+/// Whether an end of a connection, or an argument of the network's functions, is known before planning.
+inline bool isNamedPlace(const Expr& expr) { return expr.op == Op::Literal || offerIn(expr); }
+
+} // namespace rsl

@@ -1,0 +1,192 @@
+#include "ir/plan/request_plan.h"
+
+#include "ir/support/json.h"
+
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <set>
+
+namespace rsl {
+namespace {
+
+/// A JSON member with one text for each unit of a choice: a list for a set.
+std::string choiceMember(const std::string& name, const Choice& choice, llvm::ArrayRef<OfferUnit> units,
+                         llvm::function_ref<std::string(OfferUnit)> textOf) {
+  const std::string texts = llvm::join(llvm::map_range(units, textOf), ", ");
+  return fmt::format("{}: {}", jsonString(name), choice.isSet() ? '[' + texts + ']' : texts);
+}
+
+void writeLines(llvm::raw_ostream& out, llvm::ArrayRef<std::string> lines) {
+  if (!lines.empty())
+    print(out, "\n    {}\n  ", fmt::join(lines, ",\n    "));
+}
+
+class RequestPlanReader {
+public:
+  RequestPlanReader(const JsonValue& root, const Request& request, const Offers& offers)
+      : root_(root), request_(request), offers_(offers), connections_(root["connections"].elements()),
+        isConnectionRead_(connections_.size()) {
+    for (const auto [index, resource] : llvm::enumerate(offers.pool().resources()))
+      resources_[resource.name] = OfferId(offers.pool().nodes().size() + index);
+  }
+
+  RequestPlan read() {
+    plan_.header = readPlanHeader(root_);
+    plan_.value = request_.objective || root_["value"] ? root_.required("value").number() : 0;
+    plan_.valueOrigin = root_["value"].range();
+    plan_.fillings.emplace_back();
+    for (size_t next = 0; next < plan_.fillings.size(); ++next)
+      readFilling(next);
+
+    for (const llvm::StringRef name : root_["picks"].keys())
+      if (!names_.contains(name))
+        root_["picks"][name].fail(fmt::format("the request has no pick or place '{}'", name));
+    if (const int extra = isConnectionRead_.find_first_unset(); extra >= 0)
+      connections_[extra].fail("the request has no such connection");
+    return std::move(plan_);
+  }
+
+private:
+  void readFilling(size_t index) {
+    Filling filling = plan_.fillings[index];
+    const Selection& selection = filling.selection(request_, offers_);
+    for (const Choice& choice : selection.choices) {
+      readChoice(choice, filling);
+      for (const auto [member, unit] : llvm::enumerate(filling.chosen.back())) {
+        if (!offers_.portsOf(unit.offer))
+          continue;
+        if (!filled_.insert(unit.offer).second)
+          root_["picks"].fail(fmt::format("'{}' is picked twice", offers_.nameOf(unit.offer)));
+        plan_.fillings.push_back(fillingOfPorts(filling, choice, member, unit.offer));
+      }
+    }
+    for (const Connection& connection : selection.connections)
+      filling.paths.push_back(readPath(filling.nameOfEnd(*connection.from, connection.fromName),
+                                       filling.nameOfEnd(*connection.to, connection.toName)));
+    plan_.fillings[index] = std::move(filling);
+  }
+
+  void readChoice(const Choice& choice, Filling& filling) {
+    const std::string name = filling.prefix + choice.name.str();
+    names_.insert(name);
+    const JsonValue entry = root_.required("picks").required(name);
+    const JsonValue numbers = root_["machines"][name];
+    auto itemsOf = [&](const JsonValue& value) {
+      return choice.isSet() ? value.elements() : std::vector{value};
+    };
+    const std::vector<JsonValue> names = itemsOf(entry);
+    const std::vector<JsonValue> machines = numbers ? itemsOf(numbers) : std::vector<JsonValue>();
+    if (numbers && machines.size() != names.size())
+      numbers.fail(fmt::format("'{}' needs a machine for each of its members", name));
+
+    llvm::SmallVector<OfferUnit, 1> units;
+    for (const auto [position, each] : llvm::enumerate(names)) {
+      OfferUnit& unit = units.emplace_back(OfferUnit{offerNamed(each, choice)});
+      if (numbers)
+        unit.machine = machines[position].index();
+      else if (choice.beside)
+        unit.machine = filling.chosen[*choice.beside].front().machine;
+      else if (!choice.isPlace())
+        unit.machine = std::min(timesPicked_[unit.offer]++, std::max(offers_.unitsOf(unit.offer), 1U) - 1);
+    }
+    llvm::sort(units);
+    filling.chosen.push_back(std::move(units));
+    filling.origins.push_back(entry.range());
+  }
+
+  OfferId offerNamed(const JsonValue& name, const Choice& choice) const {
+    const OfferId node(offers_.pool().findNode(name.string()).index());
+    const OfferId resource = resources_.lookup(name.string());
+    if (!node && !resource)
+      name.fail(fmt::format("the program has no node or resource '{}'", name.string()));
+    return !node || (resource && std::ranges::binary_search(choice.domain, resource)) ? resource : node;
+  }
+
+  PlannedPath readPath(const std::string& from, const std::string& to) {
+    for (const auto [index, entry] : llvm::enumerate(connections_)) {
+      if (isConnectionRead_[index] || entry.required("from").string() != from ||
+          entry.required("to").string() != to)
+        continue;
+      isConnectionRead_.set(index);
+      PlannedPath path;
+      path.origin = entry.required("route").range();
+      for (const JsonValue& stop : entry["route"].elements())
+        if (!path.zones.emplace_back(offers_.pool().findZone(stop.string())))
+          stop.fail(fmt::format("the program has no node or zone '{}'", stop.string()));
+      for (const JsonValue& link : entry.required("links").elements())
+        if (path.links.emplace_back(link.index()).index() >= offers_.pool().links().size())
+          link.fail(fmt::format("the program has no link {}", link.index()));
+      return path;
+    }
+    root_.fail(fmt::format("the plan does not connect '{}' to '{}'", from, to));
+  }
+
+  const JsonValue& root_;
+  const Request& request_;
+  const Offers& offers_;
+  std::vector<JsonValue> connections_;
+  llvm::BitVector isConnectionRead_;
+  llvm::StringMap<OfferId> resources_;
+
+  RequestPlan plan_;
+  llvm::StringSet<> names_;
+  std::set<OfferId> filled_;
+  std::map<OfferId, uint32_t> timesPicked_;
+};
+
+} // namespace
+
+Filling fillingOfPorts(const Filling& parent, const Choice& choice, size_t member, OfferId offer) {
+  const std::string position = choice.isSet() ? fmt::format("[{}]", member) : "";
+  return {{offer, &choice, parent.standpoint.owner},
+          fmt::format("{}{}{}.", parent.prefix, choice.name, position),
+          {},
+          {}};
+}
+
+RequestPlan readRequestPlan(const JsonValue& root, const Request& request, const Offers& offers) {
+  return RequestPlanReader(root, request, offers).read();
+}
+
+void writeRequestPlan(llvm::raw_ostream& out, const RequestPlan& plan, const Request& request,
+                      const Offers& offers) {
+  std::vector<std::string> picks;
+  std::vector<std::string> machines;
+  std::vector<std::string> connections;
+  bool needsMachines = false;
+  for (const Filling& filling : plan.fillings) {
+    const Selection& selection = filling.selection(request, offers);
+    for (const auto [choice, units] : llvm::zip(selection.choices, filling.chosen)) {
+      const std::string name = filling.prefix + choice.name.str();
+      picks.push_back(choiceMember(name, choice, units,
+                                   [&](OfferUnit unit) { return jsonString(offers.nameOf(unit.offer)); }));
+      machines.push_back(
+          choiceMember(name, choice, units, [](OfferUnit unit) { return std::to_string(unit.machine); }));
+      needsMachines |= llvm::any_of(units, [](OfferUnit unit) { return unit.machine > 0; });
+    }
+    for (const auto [connection, path] : llvm::zip(selection.connections, filling.paths)) {
+      auto zoneText = [&](ZoneId zone) { return jsonString(offers.pool().zones()[zone]); };
+      auto linkText = [](LinkId link) { return std::to_string(link.index()); };
+      connections.push_back(
+          fmt::format(R"({{"from": {}, "to": {}, "route": [{}], "links": [{}], "bandwidth": {}}})",
+                      jsonString(filling.nameOfEnd(*connection.from, connection.fromName)),
+                      jsonString(filling.nameOfEnd(*connection.to, connection.toName)),
+                      llvm::join(llvm::map_range(path.zones, zoneText), ", "),
+                      llvm::join(llvm::map_range(path.links, linkText), ", "), jsonReal(path.bandwidth)));
+    }
+  }
+
+  writePlanHeader(out, plan.header);
+  const llvm::StringRef sense = request.maximizes ? R"("maximize")" : R"("minimize")";
+  print(out, "  \"objective\": {},\n  \"value\": {},\n  \"picks\": {{", request.objective ? sense : "null",
+        jsonReal(plan.value));
+  writeLines(out, picks);
+  if (needsMachines)
+    writeLines(out << "},\n  \"machines\": {", machines);
+  writeLines(out << "},\n  \"connections\": [", connections);
+  out << "]\n}";
+}
+
+} // namespace rsl

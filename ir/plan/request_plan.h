@@ -1,0 +1,59 @@
+// A plan for a request: what each choice takes, and the path of each connection.
+#pragma once
+
+#include "ir/model/request_evaluator.h"
+#include "ir/plan/plan.h"
+
+namespace rsl {
+
+struct PlannedPath {
+  /// From the first end to the second. Without links there are at most two.
+  std::vector<ZoneId> zones;
+  std::vector<LinkId> links;
+  /// What it reserves on each link, in bytes a second.
+  double bandwidth = 0;
+  SourceRange origin = {};
+};
+
+/// The choices of the request, or those of one resource with ports.
+struct Filling {
+  Standpoint standpoint;
+  /// What its names start with in the plan, as in "license.".
+  std::string prefix;
+  /// For each choice, what it takes: one unit, or the members of a set in ascending order.
+  std::vector<llvm::SmallVector<OfferUnit, 1>> chosen;
+  /// For each connection.
+  std::vector<PlannedPath> paths;
+  /// Of each choice, in a stored plan.
+  std::vector<SourceRange> origins = {};
+
+  const Selection& selection(const Request& request, const Offers& offers) const {
+    return standpoint.owner ? *offers.portsOf(standpoint.owner) : request;
+  }
+  /// What the plan calls an end of one of its connections.
+  std::string nameOfEnd(const Expr& end, llvm::StringRef name) const {
+    return isChoiceVariable(end) ? prefix + name.str() : name.str();
+  }
+};
+
+/// The empty filling for the ports of the `member`th offer that `choice` of `parent` takes.
+Filling fillingOfPorts(const Filling& parent, const Choice& choice, size_t member, OfferId offer);
+
+struct RequestPlan {
+  PlanHeader header;
+  /// Of the objective; 0 if there is none.
+  double value = 0;
+  /// The request's own comes first. Each is followed, after those already listed, by those of what it takes.
+  /// Places have their effects in this order.
+  std::vector<Filling> fillings;
+  SourceRange valueOrigin;
+};
+
+/// With no line break after it.
+void writeRequestPlan(llvm::raw_ostream& out, const RequestPlan& plan, const Request& request,
+                      const Offers& offers);
+
+/// Ends the read if the plan does not have the request's choices and connections, or names what is not there.
+RequestPlan readRequestPlan(const JsonValue& root, const Request& request, const Offers& offers);
+
+} // namespace rsl
