@@ -56,11 +56,13 @@ private:
 
 } // namespace
 
-Policies::Policies(llvm::ArrayRef<const Ad*> machines, TermPool& terms) {
+Policies::Policies(llvm::ArrayRef<const Ad*> machines, TermPool& terms, NoPolicy noPolicy) {
   PolicyFinder finder(terms);
   llvm::MapVector<const Term*, std::vector<Row>> groups;
-  for (const auto [index, machine] : llvm::enumerate(machines))
-    groups[finder.policyOf(*machine)].push_back(index);
+  for (const auto [index, machine] : llvm::enumerate(machines)) {
+    const bool acceptsAll = noPolicy == NoPolicy::Accepts && !machine->find(requirementsName());
+    groups[acceptsAll ? terms.constant(Value::boolean(true)) : finder.policyOf(*machine)].push_back(index);
+  }
 
   llvm::DenseMap<const Term*, size_t> positions;
   for (const auto& [policy, members] : groups) {

@@ -5,6 +5,9 @@
 
 namespace rsl {
 
+/// What a machine without `Requirements` does: a ClassAd refuses every job, and a node accepts it.
+enum class NoPolicy : uint8_t { Refuses, Accepts };
+
 /// The machines' `Requirements`, taken apart into the few distinct clauses that they are made of.
 struct Policies {
   struct Clause {
@@ -13,7 +16,7 @@ struct Policies {
     SparseRows rows;
   };
 
-  Policies(llvm::ArrayRef<const Ad*> machines, TermPool& terms);
+  Policies(llvm::ArrayRef<const Ad*> machines, TermPool& terms, NoPolicy noPolicy);
 
   /// The index of each row's machine. Machines with one policy have adjacent rows.
   std::vector<Row> machineInRow;

@@ -77,7 +77,10 @@ const Term* Resolver::selection(const Expr& expr) {
 const Term* Resolver::call(const Expr& expr) {
   static const Builtin* const ifThenElse = findBuiltin(Symbol("ifThenElse"), Dialect::ClassAd);
   const Builtin* builtin = expr.builtin;
-  if (!builtin || !builtin->takes(expr.operands.size()))
+  // A host may know the function.
+  if (!builtin)
+    return terms_.opaque();
+  if (!builtin->takes(expr.operands.size()))
     return terms_.constant(Value::error());
   if (builtin == ifThenElse)
     return operation(Op::Conditional, expr);

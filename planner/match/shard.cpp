@@ -15,25 +15,30 @@ std::vector<const Ad*> inRowOrder(llvm::ArrayRef<const Ad*> machines, const Poli
 
 } // namespace
 
-Shard::Shard(llvm::ArrayRef<const Ad*> machines, Environment& environment)
-    : terms_(environment), policies_(machines, terms_), table_(inRowOrder(machines, policies_), terms_),
-      bound_(terms_.size()), plain_(environment, scratch_) {
+Shard::Shard(llvm::ArrayRef<const Ad*> machines, Environment& environment, NoPolicy noPolicy)
+    : terms_(environment), policies_(machines, terms_, noPolicy),
+      table_(inRowOrder(machines, policies_), terms_), bound_(terms_.size()), plain_(environment, scratch_) {
   for (size_t row = 0; row < machines.size(); ++row)
     appendRow(allRows_, row);
 }
 
 JobMatches Shard::match(const Ad& job) {
-  candidates_.alive.clear();
-  for (const RowWord word : allRows_)
-    candidates_.alive.push_back(word.bits);
-  candidates_.doubtful.assign(allRows_.size(), 0);
-  std::ranges::fill(bound_, nullptr);
-
   auto ofMachine = [&](Symbol name) { return table_.attribute(name); };
   Resolver resolver(terms_, job, ofMachine);
   applyClauses(resolver);
   const std::vector<Row> rows = confirmedRows(job);
   return rows.empty() ? JobMatches() : bestOf(rows, job, *resolver.attribute(rankName()));
+}
+
+void Shard::sift(const Ad& job, llvm::function_ref<void(size_t, bool)> visit) {
+  auto ofMachine = [&](Symbol name) { return table_.attribute(name); };
+  Resolver resolver(terms_, job, ofMachine);
+  applyClauses(resolver);
+  std::vector<Row> rows;
+  for (const auto [index, alive] : llvm::enumerate(candidates_.alive))
+    listRows({index, alive}, rows);
+  for (const Row row : rows)
+    visit(policies_.machineInRow[row], (candidates_.doubtful[row / RowsInWord] & bitOf(row)) != 0);
 }
 
 /// A policy's term with the job's attributes put in.
@@ -53,6 +58,12 @@ const Term* Shard::bind(const Term& term, Resolver& job) {
 
 /// The cheap clauses go first, so that the dear ones see few machines.
 void Shard::applyClauses(Resolver& job) {
+  candidates_.alive.clear();
+  for (const RowWord word : allRows_)
+    candidates_.alive.push_back(word.bits);
+  candidates_.doubtful.assign(allRows_.size(), 0);
+  std::ranges::fill(bound_, nullptr);
+
   struct Deferred {
     MachineTable::Cost cost;
     const Term* clause;

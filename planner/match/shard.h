@@ -11,9 +11,11 @@ class Resolver;
 /// Up to `MachineTable::MostRows` machines, against which jobs are matched one after another.
 class Shard {
 public:
-  Shard(llvm::ArrayRef<const Ad*> machines, Environment& environment);
+  Shard(llvm::ArrayRef<const Ad*> machines, Environment& environment, NoPolicy noPolicy = NoPolicy::Refuses);
 
   JobMatches match(const Ad& job);
+  /// Visits, in no order, the machines that may match, and says which of them the plain evaluator must judge.
+  void sift(const Ad& job, llvm::function_ref<void(size_t machine, bool isDoubtful)> visit);
 
 private:
   const Term* bind(const Term& term, Resolver& job);

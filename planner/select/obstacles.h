@@ -1,0 +1,35 @@
+// Why a request has no binding.
+#pragma once
+
+#include "planner/select/selector.h"
+
+namespace rsl::selection {
+
+/// One thing that a request insists on, besides the number of its picks.
+struct Obstacle {
+  enum class Kind : uint8_t { Condition, PlaceCondition, Policies, Connection, Objective };
+
+  Kind kind;
+  /// Of the choice, if it has one; and of the condition or the connection.
+  uint32_t choice = None;
+  uint32_t index = None;
+  SourceRange origin;
+
+  /// Whether there is a binding without it and with all the rest.
+  bool isEnoughToDrop = false;
+  /// If so, and it compares a measure with an amount: how near that can come.
+  std::optional<double> nearest = {};
+};
+
+struct Obstruction {
+  /// No binding meets all of these, and none of them can be spared. If there are none, there are too few
+  /// offers.
+  std::vector<Obstacle> obstacles;
+  /// Whether it is proved that no fewer conflict.
+  bool isSmallest = false;
+};
+
+/// `problem` is proved to have no binding.
+Obstruction findObstruction(const RequestProblem& problem, Sieve& sieve, Options options);
+
+} // namespace rsl::selection
