@@ -10,6 +10,7 @@ rsl_library(rsl_driver FOLDERS driver driver/commands PUBLIC rsl_plan PRIVATE
   rsl_match
   rsl_runner
   rsl_schedule
+  rsl_select
   rsl_syntax
   rsl_verify
   TBB::tbb)

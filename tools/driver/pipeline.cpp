@@ -73,6 +73,8 @@ std::vector<Flag> programFlags(std::vector<Flag> own) {
 std::vector<Flag> planningFlags(std::vector<Flag> own) {
   own = programFlags(std::move(own));
   own.insert(own.end(), {{"--strategy", "NAME", "How to plan; auto by default"},
+                         {"--network", "coordinated|separate",
+                          "Whether a request's routes are chosen with its nodes, or after"},
                          {"--effort", "0..9", "How much to search; 5 by default"},
                          {"--seed", "N", "The seed of the search"},
                          {"--reserve", "LEDGER", "Avoid what this file has booked, and book the plan there"},
@@ -129,16 +131,11 @@ CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef>
     if (ledger_)
       markBookedBusy(ledger_->ledger(), ledger_->now(), program_.pool);
     pipeline_ = makeWorkflowPipeline(session, program_, network_, target_, overrides_);
-    return;
-  }
-  if (target_.kind == TargetKind::Deployment) {
+  } else if (target_.kind == TargetKind::Request) {
+    pipeline_ = makeRequestPipeline(session, program_, network_, target_);
+  } else {
     pipeline_ = makeDeploymentPipeline(session, program_, network_, target_);
-    return;
   }
-  session.diagnostics().report(Code::NoTarget, target_.origin,
-                               "'{}' is a {}, which this version checks but cannot plan", target_.name,
-                               kindName(target_.kind));
-  throw CommandFailed();
 }
 
 std::unique_ptr<CompiledTarget> CompiledTarget::planned(Session& session,

@@ -42,6 +42,9 @@ std::unique_ptr<TargetPipeline> makeWorkflowPipeline(Session& session, Program& 
                                                      const Network& network, const Target& target,
                                                      const Overrides& overrides);
 
+std::unique_ptr<TargetPipeline> makeRequestPipeline(Session& session, const Program& program,
+                                                    const Network& network, const Target& target);
+
 std::unique_ptr<TargetPipeline> makeDeploymentPipeline(Session& session, const Program& program,
                                                        const Network& network, const Target& target);
 

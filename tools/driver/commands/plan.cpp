@@ -1,6 +1,6 @@
 #include "backends/output.h"
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/pipeline.h"
+#include "tools/driver/request_planner.h"
 
 namespace rsl {
 namespace {
@@ -10,6 +10,13 @@ ExitStatus runPlan(Session& session) {
   const llvm::StringRef path = commandLine.value("-o").value_or("-");
   const bool isJson =
       commandLine.value("--format").value_or(path.ends_with(".json") ? "json" : "text") == "json";
+  if (commandLine.has("--all"))
+    return planAllRequests(session, isJson, [&](llvm::StringRef text) {
+      return writeResultFile(
+          path, session.out(), [&](llvm::raw_ostream& out) { out << text; }, session.diagnostics());
+    });
+  if (commandLine.has("--bind"))
+    throw UsageError{"--bind goes with --all"};
   const auto compiled = CompiledTarget::planned(session, commandLine.operands());
   auto write = [&](llvm::raw_ostream& out) {
     isJson ? compiled->pipeline().printJson(out) : compiled->pipeline().printText(out);
@@ -24,7 +31,9 @@ ExitStatus runPlan(Session& session) {
 Command planCommand() {
   return {"plan", "FILE...", "Say where, when and at what cost a target can run",
           planningFlags({{"--format", "text|json", "How to print the plan; json if PATH ends in .json"},
-                         {"-o", "PATH", "Write the plan to a file", "--output"}}),
+                         {"-o", "PATH", "Write the plan to a file", "--output"},
+                         {"--all", "", "Plan every request, in order"},
+                         {"--bind", "", "With --all: each request takes its resources from those after it"}}),
           runPlan};
 }
 

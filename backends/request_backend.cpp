@@ -1,0 +1,37 @@
+#include "backends/request_backend.h"
+
+#include "ir/model/action.h"
+
+namespace rsl {
+
+void PlannedRequest::forEachChoice(
+    llvm::function_ref<void(const std::string&, const Choice&, llvm::ArrayRef<OfferUnit>)> visit) const {
+  for (const Filling& filling : plan.fillings)
+    for (const auto [choice, units] : llvm::zip(filling.selection(request, offers).choices, filling.chosen))
+      visit(filling.prefix + choice.name.str(), choice, units);
+}
+
+void PlannedRequest::forEachPath(
+    llvm::function_ref<void(const std::string&, const std::string&, const PlannedPath&)> visit) const {
+  for (const Filling& filling : plan.fillings)
+    for (const auto [connection, path] :
+         llvm::zip(filling.selection(request, offers).connections, filling.paths))
+      visit(filling.nameOfEnd(*connection.from, connection.fromName),
+            filling.nameOfEnd(*connection.to, connection.toName), path);
+}
+
+std::string PlannedRequest::summary() const {
+  return request.objective ? "value " + formatAmount(plan.value, request.dimension) : "every condition holds";
+}
+
+std::string formatAmount(double amount, Dimension dimension) {
+  if (dimension == dimensions::Time && amount >= 600)
+    return formatDuration(amount);
+  if (dimension == dimensions::Data && amount > 0)
+    return formatBytes(amount);
+  if (dimension == dimensions::MoneyPerTime)
+    return fmt::format("{:.9g} an hour", amount * 3600);
+  return formatValue(Value::real(amount), dimension);
+}
+
+} // namespace rsl

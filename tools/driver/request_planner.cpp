@@ -1,0 +1,81 @@
+#include "tools/driver/request_planner.h"
+
+#include "ir/verify/request_verifier.h"
+
+namespace rsl {
+namespace {
+
+const selection::Strategy& findRequestStrategy(llvm::StringRef name) {
+  std::vector<std::string> names;
+  for (const selection::Strategy* strategy : selection::allStrategies()) {
+    if (strategy->name == name)
+      return *strategy;
+    names.push_back(strategy->name.str());
+  }
+  throw unknownChoice("strategy", name, names);
+}
+
+} // namespace
+
+RequestPlanner::RequestPlanner(Session& session, const Program& program, const Network& network)
+    : session_(session), network_(network), offers_(program.pool, program.ports),
+      sieve_(offers_, session.compilation().environment) {}
+
+selection::Options RequestPlanner::optionsFrom(const SearchOptions& options) const {
+  return {options, session_.commandLine().value("--network") == "separate"};
+}
+
+selection::Outcome RequestPlanner::search(const Request& request, llvm::StringRef strategy,
+                                          const SearchOptions& options) {
+  selection::Outcome outcome =
+      selection::planRequest(problemOf(request), sieve_, findRequestStrategy(strategy), optionsFrom(options));
+  if (!outcome.misfit.empty())
+    throw UsageError{fmt::format("the strategy '{}' does not fit the request '{}': {}", strategy,
+                                 request.name, outcome.misfit)};
+  probes_ += outcome.probes;
+  return outcome;
+}
+
+std::variant<RequestPlan, ExitStatus> RequestPlanner::plan(const Request& request, const PlanHeader& header,
+                                                           const SearchOptions& options) {
+  selection::Outcome outcome = search(request, header.strategy, options);
+  Diagnostics& diagnostics = session_.diagnostics();
+  if (outcome.verdict == Verdict::Infeasible) {
+    const bool isAfterOthers = !holdings.machines.empty() || !holdings.reserved.empty();
+    diagnostics
+        .report(Code::Infeasible, request.origin, "nothing {}can meet the request '{}'",
+                isAfterOthers ? "that is left " : "", request.name)
+        .help(isAfterOthers
+                  ? "earlier requests have taken their share; 'rslc why' tells whether it can be met alone"
+                  : "'rslc why' finds the conditions that conflict");
+    return ExitStatus::Infeasible;
+  }
+  if (outcome.verdict == Verdict::GaveUp) {
+    const llvm::StringRef advice =
+        header.strategy == "auto" ? "try a higher --effort" : "try --strategy auto";
+    diagnostics
+        .report(Code::NoPlanFound, request.origin, "'{}' found no plan for '{}'", header.strategy,
+                request.name)
+        .help(optionsFrom(options).routesSeparately ? "try --network coordinated" : advice.str());
+    return ExitStatus::GaveUp;
+  }
+  const std::optional<double> bound = outcome.plan.header.bound;
+  outcome.plan.header = header;
+  outcome.plan.header.optimal = outcome.verdict == Verdict::Optimal;
+  outcome.plan.header.bound = bound;
+  return std::move(outcome.plan);
+}
+
+Holdings RequestPlanner::verify(const Request& request, RequestPlan& plan) {
+  std::optional<Holdings> after = replayRequest(plan, problemOf(request), session_.diagnostics());
+  if (!after)
+    throw CommandFailed();
+  return std::move(*after);
+}
+
+void RequestPlanner::printProbes() const {
+  if (probes_ > 0 && session_.commandLine().has("--stats"))
+    print(session_.err(), "{:12} {:9}\n", "index probes", probes_);
+}
+
+} // namespace rsl
