@@ -1,0 +1,17 @@
+// Small requests, with their pools, that exhaustive search can settle.
+#pragma once
+
+#include "tests/support/dice.h"
+
+#include <string>
+
+namespace rsl::test {
+
+/// Picks with policies that read each other, and resources with ports.
+std::string randomGang(Dice& dice);
+/// One or two sets, with aggregates in the conditions and the objective.
+std::string randomSet(Dice& dice);
+/// Places with effects, and connections that contend for links.
+std::string randomRecipe(Dice& dice);
+
+} // namespace rsl::test
