@@ -242,7 +242,7 @@ Value Expander::paths(Site site) {
 
   llvm::SmallVector<Value> flat;
   llvm::SmallVector<Value> waiting{value};
-  while (!waiting.empty()) {
+  while (!waiting.empty() && flat.size() <= Limits::ListLength) {
     const Value item = waiting.pop_back_val();
     evaluator_.charge(1);
     if (const std::optional<llvm::ArrayRef<Value>> inner = asRslList(evaluator_, item)) {

@@ -148,7 +148,7 @@ bool looksLikeAds(llvm::StringRef text) {
   case AdForm::Xml: return text.take_front(512).contains("<classads");
   case AdForm::Json:
     return text.starts_with('[') || (text.contains("\"MyType\"") && !text.contains("\"workflow\""));
-  case AdForm::New: return text.starts_with('[') || skipClassAdSpace(text.drop_front()).starts_with('[');
+  case AdForm::New: return text.starts_with('[') != skipClassAdSpace(text.drop_front()).starts_with('[');
   case AdForm::Long: break;
   }
   // A program may start with attributes too, but ends them with semicolons.

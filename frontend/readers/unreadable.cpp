@@ -1,5 +1,6 @@
 // Files that people offer in the place of one that rslc reads. Each gets its way out, not a syntax error.
 #include "frontend/readers/xml.h"
+#include "ir/support/json_reader.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -40,6 +41,11 @@ Imported refuseFile(Reading& reading) {
         reading.rangeOf(text.split('\n').first),
         fmt::format("this is the summary table of {}, which says too little to plan with", table->command),
         table->remedy.str()};
+  if (text.starts_with('[')) {
+    readJson(reading.source(), reading.compilation().sources, reading.compilation().diagnostics,
+             [](const JsonValue& root) { root.fail("rslc reads no JSON that is an array of arrays"); });
+    return {};
+  }
   const XmlFile xml(reading);
   throw FormatError{xml.rangeOf(xml.root()),
                     fmt::format("rslc reads no XML that starts with <{}>", xml.root().name()),
@@ -48,8 +54,11 @@ Imported refuseFile(Reading& reading) {
 
 } // namespace
 
-const Format UnreadableFormat{
-    "", [](llvm::StringRef text) { return text.ltrim().starts_with('<') || summaryTableIn(text) != nullptr; },
-    readWith<refuseFile>};
+const Format UnreadableFormat{"",
+                              [](llvm::StringRef text) {
+                                return text.ltrim().starts_with('<') || text.ltrim().starts_with('[') ||
+                                       summaryTableIn(text) != nullptr;
+                              },
+                              readWith<refuseFile>};
 
 } // namespace rsl

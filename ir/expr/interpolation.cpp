@@ -177,7 +177,7 @@ Value evaluateHole(Evaluator& evaluator, const Expr& hole, const Scope* scope) {
 Value commandWords(Evaluator& evaluator, Value list, const Expr& where) {
   llvm::SmallVector<Value> words;
   llvm::SmallVector<Value> waiting{list};
-  while (!waiting.empty()) {
+  while (!waiting.empty() && words.size() <= Limits::ListLength) {
     Value word = waiting.pop_back_val();
     evaluator.charge(1);
     if (const std::optional<llvm::ArrayRef<Value>> inner = asRslList(evaluator, word)) {

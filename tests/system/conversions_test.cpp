@@ -93,6 +93,13 @@ BOOST_AUTO_TEST_CASE(any_trace_plans_the_same) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_listings_of_one_cluster_are_converted_together) {
+  const std::string files = word(sourcePath("tests/files/pools")) + "/{nodes,partitions}.txt";
+  const std::string plan = " fan.rsl --format json | grep -v inputs_hash";
+  BOOST_TEST(output("rslc convert --to rsl " + files + " | rslc plan -" + plan) ==
+             output("rslc plan " + files + plan));
+}
+
 BOOST_AUTO_TEST_CASE(public_files_plan_the_same, *boost::unit_test::precondition(hasSharedData)) {
   const std::filesystem::path data = sharedPath("data");
   for (const char* extension : {".graphml", ".gml", ".xml"})
@@ -102,6 +109,9 @@ BOOST_AUTO_TEST_CASE(public_files_plan_the_same, *boost::unit_test::precondition
        {"classads/ospool-slots.ads", "schedulers/condor_status-long.txt", "schedulers/condor_status.json",
         "schedulers/condor_status-long-new.txt", "schedulers/condor_status.xml"})
     checkPlansTheSame(data / pool, "fan.rsl");
+  for (const char* listing : {"scontrol-show-nodes.txt", "scontrol-show-nodes-o.txt",
+                              "scontrol-show-partitions.txt", "scontrol-show-partitions-o.txt", "sinfo.json"})
+    checkPlansTheSame(data / "schedulers" / listing, "fan.rsl");
   for (const char* extension : {".rsl", ".xrsl"})
     for (const std::filesystem::path& file : filesUnder(data / "globus", extension))
       if (file.stem() != "gc3pie-gamess-template")

@@ -14,6 +14,8 @@
 namespace rsl {
 namespace {
 
+constexpr llvm::StringRef OutOfMemory = "rslc: error: out of memory\n";
+
 void printOverview(llvm::raw_ostream& out, llvm::ArrayRef<Command> commands) {
   out << "Usage: rslc COMMAND [ARGUMENT...]\n\nA compiler and planner for distributed applications.\n\n";
   for (const Command& command : commands)
@@ -92,6 +94,11 @@ ExitStatus dispatch(std::vector<llvm::StringRef> arguments, llvm::raw_ostream& o
 ExitStatus runDriver(llvm::ArrayRef<llvm::StringRef> arguments) {
   // Past the limit on the size of files, a write then fails as it does on a full disk.
   std::signal(SIGXFSZ, [](int /*signal*/) {});
+  // LLVM's containers would abort, and no exception can pass through them.
+  llvm::install_bad_alloc_error_handler([](void* /*data*/, const char* /*reason*/, bool /*crash*/) {
+    llvm::errs() << OutOfMemory;
+    std::_Exit(static_cast<int>(ExitStatus::Failed));
+  });
   llvm::raw_fd_ostream& out = llvm::outs();
   llvm::raw_fd_ostream& err = llvm::errs();
   for (llvm::raw_fd_ostream* stream : {&out, &err})
@@ -104,7 +111,7 @@ ExitStatus runDriver(llvm::ArrayRef<llvm::StringRef> arguments) {
     print(err, "rslc: error: {}\n", printable(error.message));
     status = ExitStatus::Usage;
   } catch (const std::bad_alloc&) {
-    err << "rslc: error: out of memory\n";
+    err << OutOfMemory;
   }
   out.flush();
   if (out.has_error()) {
