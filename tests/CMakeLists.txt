@@ -6,7 +6,7 @@ add_executable(rsl_tests ${sources})
 target_link_libraries(rsl_tests PRIVATE rsl_driver Boost::unit_test_framework)
 target_compile_definitions(rsl_tests PRIVATE
   RSLC_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RSLC_BINARY_DIR="${PROJECT_BINARY_DIR}")
-target_compile_options(rsl_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(rsl_tests PRIVATE $<$<CONFIG:Release>:-O1> $<$<CONFIG:Sanitized>:-O0>)
 add_dependencies(rsl_tests rslc)
 rsl_configure(rsl_tests)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
