@@ -26,6 +26,9 @@ public:
       return;
     writeNodes(uses);
     writeCriticalPath();
+    writeJobs();
+    if (!plan_.tradeoff.empty())
+      writeTradeoff();
     if (workflow_.assumedCount > 0)
       print(out_, "\n1 min is assumed for {} with neither `work` nor `runtime`.\n",
             counted(workflow_.assumedCount, "task"));
@@ -100,6 +103,28 @@ private:
       table.addRow({workflow_.tasks[path[step]].name.str(), nodes_[placed.node].name.str(),
                     formatDuration(placed.start), formatDuration(placed.finish)});
     }
+    out_ << '\n';
+    table.print(out_);
+  }
+
+  void writeJobs() {
+    llvm::DenseSet<uint32_t> jobs;
+    const size_t joined =
+        llvm::count_if(plan_.tasks, [&](const Placement& placed) { return bool(placed.job); });
+    for (const Placement& placed : plan_.tasks)
+      if (placed.job)
+        jobs.insert(placed.job.index());
+    if (joined > 0)
+      print(out_, "\n{} are joined into {}, to save queue waits.\n", counted(joined, "task"),
+            counted(jobs.size(), "job"));
+  }
+
+  void writeTradeoff() {
+    TextTable table("rrrr");
+    table.addRow({"Deadline", "Time", "Cost", "At least"});
+    for (const TradeoffPoint& point : plan_.tradeoff)
+      table.addRow({formatDuration(point.deadline), formatDuration(point.makespan), money(point.cost),
+                    money(point.bound)});
     out_ << '\n';
     table.print(out_);
   }

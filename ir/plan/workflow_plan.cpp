@@ -10,11 +10,15 @@ void writeWorkflowPlan(llvm::raw_ostream& out, const WorkflowPlan& plan, const W
   print(out, "  \"objective\": \"{}\",\n  \"deadline\": {},\n  \"budget\": {},\n",
         objectiveOf(workflow) == Objective::Cost ? "cost" : "makespan", jsonReal(workflow.deadline),
         jsonReal(workflow.budget));
-  print(out,
-        "  \"makespan\": {},\n  \"cost\": {},\n  \"currency\": {},\n  \"assumed_runtimes\": {},\n  "
-        "\"tasks\": [",
+  print(out, "  \"makespan\": {},\n  \"cost\": {},\n  \"currency\": {},\n  \"assumed_runtimes\": {},\n",
         jsonReal(plan.makespan), jsonReal(plan.cost), currency.empty() ? "null" : jsonString(currency),
         workflow.assumedCount);
+  for (const auto [index, point] : llvm::enumerate(plan.tradeoff))
+    print(out, R"({}    {{"deadline": {}, "makespan": {}, "cost": {}, "bound": {}}}{})",
+          index == 0 ? "  \"tradeoff\": [\n" : "", jsonReal(point.deadline), jsonReal(point.makespan),
+          jsonReal(point.cost), jsonReal(point.bound),
+          index + 1 == plan.tradeoff.size() ? "\n  ],\n" : ",\n");
+  out << "  \"tasks\": [";
   for (const TaskId task : plan.tasks.ids()) {
     const Placement& placed = plan.tasks[task];
     print(out, R"({}    {{"name": {}, "node": {}, "machine": {}, "start": {}, "finish": {})",
@@ -37,6 +41,11 @@ WorkflowPlan readWorkflowPlan(const JsonValue& root, const Workflow& workflow, c
   plan.tasks.resize(workflow.tasks.size());
   plan.origins = {root["makespan"].range(), root["cost"].range(), root.required("tasks").range(),
                   IdVector<TaskId, SourceRange>(workflow.tasks.size())};
+
+  if (root["tradeoff"])
+    for (const JsonValue& point : root["tradeoff"].elements())
+      plan.tradeoff.push_back({point.required("deadline").number(), point.required("makespan").number(),
+                               point.required("cost").number(), point.required("bound").number()});
 
   llvm::DenseMap<llvm::StringRef, TaskId> ids(workflow.tasks.size());
   for (const TaskId task : workflow.tasks.ids())

@@ -1,4 +1,5 @@
 // `auto` starts from the published strategies, so it is never worse than one that it ran, and searches on.
+#include "planner/schedule/joined_jobs.h"
 #include "planner/schedule/ranks.h"
 #include "planner/schedule/search/annealing.h"
 #include "planner/schedule/stretch.h"
@@ -20,7 +21,7 @@ std::optional<Schedule> scheduleAtOneSite(const SchedulingProblem& problem) {
 
 /// The best first. The order of the table settles ties, whichever thread came first.
 std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const SchedulingOptions& options) {
-  const Workflow& workflow = problem.workflow();
+  const Aim& aim = problem.aim();
   const llvm::ArrayRef<const SchedulingStrategy*> others = schedulingStrategies().drop_front();
   std::vector<std::optional<Schedule>> results(others.size() + 2);
   tbb::parallel_for(size_t{0}, others.size() + 1, [&](size_t index) {
@@ -29,7 +30,7 @@ std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const 
         results[index] = scheduleAssignment(problem, orderByUpwardRank(problem), options.bounds.sites);
     } else if (others[index] == &Heft) {
       results[index] = Heft.run(problem, options);
-      if (results[index] && (workflow.deadline < Unlimited || results[index]->cost > workflow.budget))
+      if (results[index] && (aim.deadline < Unlimited || results[index]->cost > aim.budget))
         results.back() = stretch(problem, *results[index], options);
     } else if (others[index]->suits(problem) && !options.mustStop()) {
       results[index] = others[index]->run(problem, options);
@@ -42,7 +43,7 @@ std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const 
   for (std::optional<Schedule>& result : results)
     if (result)
       starts.insert(
-          llvm::find_if(starts, [&](const Schedule& other) { return isBetter(*result, other, workflow); }),
+          llvm::find_if(starts, [&](const Schedule& other) { return isBetter(*result, other, aim); }),
           std::move(*result));
   return starts;
 }
@@ -51,13 +52,26 @@ std::optional<Schedule> scheduleBySearch(const SchedulingProblem& problem, const
   std::vector<Schedule> starts = startingSchedules(problem, options);
   std::optional<Schedule> improved = improveByAnnealing(problem, starts, options.bounds.objective, options);
   std::optional<Schedule> best = starts.empty() ? std::nullopt : std::optional(std::move(starts.front()));
-  keepBetter(best, std::move(improved), problem.workflow());
+  keepBetter(best, std::move(improved), problem.aim());
+  return best;
+}
+
+/// Where the search for a cheap plan misses a tight deadline, the search for a quick one may still meet it.
+std::optional<Schedule> scheduleByAuto(const SchedulingProblem& problem, const SchedulingOptions& options) {
+  const Aim& aim = problem.aim();
+  std::optional<Schedule> best = scheduleWithJobs(problem, options, scheduleBySearch);
+  if (aim.objective() != Objective::Cost || (best && meetsLimits(*best, aim)) || options.mustStop())
+    return best;
+  const SchedulingProblem hurried = problem.aimedAt({Unlimited, aim.budget});
+  keepBetter(best, scheduleWithJobs(hurried, {options, findBounds(hurried, options)}, scheduleBySearch), aim);
+  if (best && meetsLimits(*best, aim) && best->jobs.empty())
+    keepBetter(best, improveByAnnealing(problem, *best, options.bounds.objective, options), aim);
   return best;
 }
 
 } // namespace
 
-const SchedulingStrategy AutoScheduling{"auto", "Searches on from the best of the others", scheduleBySearch,
+const SchedulingStrategy AutoScheduling{"auto", "Searches on from the best of the others", scheduleByAuto,
                                         suitsAll};
 
 } // namespace rsl

@@ -5,10 +5,26 @@
 namespace rsl {
 namespace {
 
+/// The chain that ends with `last`, going back by the parent that finishes latest.
+TimeBound chainTo(TaskId last, double time, const TaskGraph& graph,
+                  const IdVector<TaskId, double>& finishes) {
+  TimeBound bound{time, {}};
+  for (TaskId vertex = last; vertex;) {
+    if (!graph.isBarrier(vertex))
+      bound.chain.push_back({vertex, finishes[vertex]});
+    const llvm::ArrayRef<Edge> parents = graph.parents(vertex);
+    vertex = parents.empty() ? TaskId() : std::ranges::max(parents, {}, [&](const Edge& edge) {
+                                            return finishes[edge.other];
+                                          }).other;
+  }
+  std::ranges::reverse(bound.chain);
+  return bound;
+}
+
 /// The least time from the start to each task's finish at each site, with the transfers from its parents.
 /// Each parent is at its best site for that child alone, and only tasks without parents wait in a queue,
 /// since the others may share a job.
-double longestChain(const SchedulingProblem& problem) {
+TimeBound longestChain(const SchedulingProblem& problem) {
   constexpr size_t MostSitesCompared = 16;
   const TaskGraph& graph = problem.graph();
   const size_t sites =
@@ -26,6 +42,7 @@ double longestChain(const SchedulingProblem& problem) {
   };
 
   double longest = 0;
+  TaskId last;
   for (const TaskId vertex : graph.order()) {
     if (graph.isBarrier(vertex)) {
       for (const Edge& parent : graph.parents(vertex))
@@ -43,9 +60,10 @@ double longestChain(const SchedulingProblem& problem) {
       soonest[vertex] = std::min(soonest[vertex], finish);
       done = std::min(done, finish + problem.stageOut(vertex, site).time);
     }
-    longest = std::max(longest, done);
+    if (done > longest)
+      std::tie(longest, last) = std::pair(done, vertex);
   }
-  return longest;
+  return chainTo(last, longest, graph, soonest);
 }
 
 /// The time that all the cores need for all the work. It holds for any weights on the sites' cores.
@@ -61,15 +79,6 @@ double timeForAllWork(const SchedulingProblem& problem, const IdVector<SiteId, d
     work += least * problem.demand(task).cpus;
   }
   return capacity > 0 ? work / capacity : 0;
-}
-
-double leastTime(const SchedulingProblem& problem) {
-  // Weights in proportion to speed make every site as good as another, where that can be.
-  IdVector<SiteId, double> speeds;
-  for (const NodeClass& site : problem.sites())
-    speeds.add(site.node->speed > 0 ? site.node->speed : 1);
-  return std::max({longestChain(problem), timeForAllWork(problem, speeds),
-                   timeForAllWork(problem, IdVector<SiteId, double>(speeds.size(), 1))});
 }
 
 double leastCost(const SchedulingProblem& problem) {
@@ -90,29 +99,38 @@ double leastTimeWithinBudget(const SchedulingProblem& problem, double tooShort,
   double enough = Unlimited;
   for (int step = 0; step < Steps && !options.mustStop(); ++step) {
     const double time = enough == Unlimited ? 2 * tooShort : (tooShort + enough) / 2;
-    (clearlyLess(problem.workflow().budget, relaxDeadline(problem, time, options).bound) ? tooShort
-                                                                                         : enough) = time;
+    (clearlyLess(problem.aim().budget, relaxDeadline(problem, time, options).bound) ? tooShort : enough) =
+        time;
   }
   return tooShort;
 }
 
 } // namespace
 
+TimeBound findTimeBound(const SchedulingProblem& problem) {
+  // Weights in proportion to speed make every site as good as another, where that can be.
+  IdVector<SiteId, double> speeds;
+  for (const NodeClass& site : problem.sites())
+    speeds.add(site.node->speed > 0 ? site.node->speed : 1);
+  const double forWork = std::max(timeForAllWork(problem, speeds),
+                                  timeForAllWork(problem, IdVector<SiteId, double>(speeds.size(), 1)));
+  TimeBound ofChain = longestChain(problem);
+  return ofChain.time >= forWork ? std::move(ofChain) : TimeBound{forWork, {}};
+}
+
 Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options) {
-  const Workflow& workflow = problem.workflow();
-  Bounds bounds{leastTime(problem), leastCost(problem), 0, {}};
+  const Aim& aim = problem.aim();
+  Bounds bounds{findTimeBound(problem).time, leastCost(problem), 0, {}};
   const bool isAffordable = problem.taskCount() * problem.sites().size() <= 500'000;
-  if (objectiveOf(workflow) == Objective::Makespan) {
-    const bool budgetMayBind =
-        workflow.budget < Unlimited && workflow.budget >= bounds.leastCost && isAffordable;
+  if (aim.objective() == Objective::Makespan) {
+    const bool budgetMayBind = aim.budget < Unlimited && aim.budget >= bounds.leastCost && isAffordable;
     bounds.objective =
         budgetMayBind ? leastTimeWithinBudget(problem, bounds.leastTime, options) : bounds.leastTime;
     return bounds;
   }
   bounds.objective = bounds.leastCost;
-  if (atMost(bounds.leastTime, workflow.deadline) &&
-      problem.taskCount() * problem.sites().size() <= 10'000'000) {
-    Relaxation relaxation = relaxDeadline(problem, workflow.deadline, options);
+  if (atMost(bounds.leastTime, aim.deadline) && problem.taskCount() * problem.sites().size() <= 10'000'000) {
+    Relaxation relaxation = relaxDeadline(problem, aim.deadline, options);
     bounds.objective = std::max(bounds.objective, relaxation.bound);
     bounds.sites = std::move(relaxation.sites);
   }

@@ -18,4 +18,18 @@ struct Bounds {
 
 Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options);
 
+/// A time that no plan beats, and why.
+struct TimeBound {
+  struct Step {
+    TaskId task;
+    double soonestFinish = 0;
+  };
+
+  double time = 0;
+  /// Tasks of which each waits for the one before. Empty if it is the cores that are short.
+  std::vector<Step> chain;
+};
+
+TimeBound findTimeBound(const SchedulingProblem& problem);
+
 } // namespace rsl

@@ -20,6 +20,8 @@ struct Schedule {
   IdVector<TaskId, Booking> bookings;
   double makespan = 0;
   double cost = 0;
+  /// Empty if no tasks are joined.
+  IdVector<TaskId, JobId> jobs;
 };
 
 /// What it would mean to put the current task at one site.

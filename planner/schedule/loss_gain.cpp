@@ -70,7 +70,7 @@ private:
 };
 
 std::optional<Schedule> scheduleByLoss(const SchedulingProblem& problem, const SchedulingOptions& options) {
-  const double budget = problem.workflow().budget;
+  const double budget = problem.aim().budget;
   std::optional<Schedule> start = Heft.run(problem, options);
   if (!start || start->cost <= budget)
     return start;
@@ -91,13 +91,13 @@ std::optional<Schedule> scheduleByGain(const SchedulingProblem& problem, const S
       tasks.movesWhere([](double time, double /*money*/) { return time < 0; });
   for (const Reassigner::Move& move : llvm::reverse(moves))
     if (const double cost = tasks.cost() + tasks.addedCost(move);
-        tasks.addedTime(move) < 0 && cost < Unlimited && cost <= problem.workflow().budget)
+        tasks.addedTime(move) < 0 && cost < Unlimited && cost <= problem.aim().budget)
       tasks.apply(move);
   return tasks.schedule();
 }
 
 bool suitsBudgets(const SchedulingProblem& problem) {
-  return problem.workflow().budget < Unlimited && suitsModerateSizes(problem);
+  return problem.aim().budget < Unlimited && suitsModerateSizes(problem);
 }
 
 } // namespace

@@ -30,7 +30,7 @@ std::optional<Schedule> scheduleByMdp(const SchedulingProblem& problem,
   const CriticalPath path = findCriticalPath(problem.workflow(), problem.eligibility());
   auto subDeadline = [&](TaskId task) {
     const double share = path.length > 0 ? (path.latestStart[task] + path.duration[task]) / path.length : 1;
-    return problem.workflow().deadline < Unlimited ? share * problem.workflow().deadline : Unlimited;
+    return problem.aim().deadline < Unlimited ? share * problem.aim().deadline : Unlimited;
   };
 
   ListScheduler scheduler(problem);

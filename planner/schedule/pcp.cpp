@@ -118,7 +118,7 @@ TimeWindows startingPoint(const SchedulingProblem& problem, const SchedulingOpti
 }
 
 std::optional<Schedule> scheduleByPcp(const SchedulingProblem& problem, const SchedulingOptions& options) {
-  const Workflow& workflow = problem.workflow();
+  const Aim& aim = problem.aim();
   const TimeWindows start = startingPoint(problem, options);
   auto planFor = [&](double deadline) {
     TimeWindows windows = start;
@@ -126,26 +126,26 @@ std::optional<Schedule> scheduleByPcp(const SchedulingProblem& problem, const Sc
     return bookSlots(problem, windows, deadline);
   };
   auto isOnTime = [&](const std::optional<Schedule>& schedule) {
-    return schedule && atMost(schedule->makespan, workflow.deadline);
+    return schedule && atMost(schedule->makespan, aim.deadline);
   };
 
-  std::optional<Schedule> best = planFor(workflow.deadline);
-  if (isOnTime(best) || workflow.deadline == Unlimited)
+  std::optional<Schedule> best = planFor(aim.deadline);
+  if (isOnTime(best) || aim.deadline == Unlimited)
     return best;
   constexpr int Repairs = 8;
   double onTime = 0;
-  double late = workflow.deadline;
+  double late = aim.deadline;
   for (int repair = 0; repair < Repairs && !options.mustStop(); ++repair) {
     const double deadline = (onTime + late) / 2;
     std::optional<Schedule> schedule = planFor(deadline);
     (isOnTime(schedule) ? onTime : late) = deadline;
-    keepBetter(best, std::move(schedule), workflow);
+    keepBetter(best, std::move(schedule), aim);
   }
   return best;
 }
 
 bool pcpSuits(const SchedulingProblem& problem) {
-  return problem.workflow().deadline < Unlimited && problem.taskCount() * problem.sites().size() <= 25'000;
+  return problem.aim().deadline < Unlimited && problem.taskCount() * problem.sites().size() <= 25'000;
 }
 
 } // namespace

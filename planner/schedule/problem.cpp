@@ -4,7 +4,8 @@ namespace rsl {
 
 SchedulingProblem::SchedulingProblem(const Workflow& workflow, const Network& network,
                                      const Eligibility& eligibility)
-    : workflow_(workflow), network_(network), eligibility_(eligibility), isStaged_(workflow.tasks.size()) {
+    : workflow_(workflow), network_(network), eligibility_(eligibility),
+      aim_{workflow.deadline, workflow.budget}, isStaged_(workflow.tasks.size()) {
   constexpr size_t MostSitesTabulated = 1000;
   if (hasTransfers() && sites().size() <= MostSitesTabulated)
     for (const NodeClass& from : sites())

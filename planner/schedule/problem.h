@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ir/model/staging.h"
-#include "ir/plan/workflow_plan.h"
 #include "passes/eligibility.h"
+#include "planner/schedule/aim.h"
 
 namespace rsl {
 
@@ -14,7 +14,16 @@ class SchedulingProblem {
 public:
   SchedulingProblem(const Workflow& workflow, const Network& network, const Eligibility& eligibility);
 
+  /// At first the workflow's own.
+  const Aim& aim() const { return aim_; }
+  SchedulingProblem aimedAt(Aim aim) const {
+    SchedulingProblem problem = *this;
+    problem.aim_ = aim;
+    return problem;
+  }
+
   const Workflow& workflow() const { return workflow_; }
+  const Network& network() const { return network_; }
   const TaskGraph& graph() const { return workflow_.graph; }
   const Eligibility& eligibility() const { return eligibility_; }
   size_t taskCount() const { return workflow_.tasks.size(); }
@@ -58,6 +67,7 @@ private:
   const Workflow& workflow_;
   const Network& network_;
   const Eligibility& eligibility_;
+  Aim aim_;
 
   /// Between all pairs of sites, unless there are too many.
   std::vector<Route> routes_;

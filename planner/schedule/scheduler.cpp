@@ -14,8 +14,8 @@ WorkflowPlan planOf(const Schedule& schedule, const SchedulingProblem& problem) 
     const NodeClass& site = problem.sites()[booking.site];
     const size_t member =
         llvm::upper_bound(site.firstMachines, booking.machine) - site.firstMachines.begin() - 1;
-    plan.tasks.add(
-        {site.members[member], booking.machine - site.firstMachines[member], booking.start, booking.finish});
+    plan.tasks.add({site.members[member], booking.machine - site.firstMachines[member], booking.start,
+                    booking.finish, schedule.jobs.empty() ? JobId() : schedule.jobs[task]});
   }
   return plan;
 }
@@ -28,31 +28,31 @@ SchedulingOutcome noPlan(Verdict verdict, std::string reason, std::string advice
 
 SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const SchedulingStrategy& strategy,
                                    const SearchOptions& options, llvm::StringRef currency) {
-  const Workflow& workflow = problem.workflow();
+  const Aim& aim = problem.aim();
   auto money = [&](double amount) { return formatMoney(amount, currency); };
   if (const TaskId task = problem.strandedTask())
-    return noPlan(
-        Verdict::Infeasible,
-        fmt::format("wherever '{}' runs, there is no route for some of its data", workflow.tasks[task].name),
-        "add a link, or put the nodes into one zone");
+    return noPlan(Verdict::Infeasible,
+                  fmt::format("wherever '{}' runs, there is no route for some of its data",
+                              problem.workflow().tasks[task].name),
+                  "add a link, or put the nodes into one zone");
   const SchedulingOptions briefed{options, findBounds(problem, options)};
   const auto& [leastTime, leastCost, bound, suggestedSites] = briefed.bounds;
-  if (clearlyLess(workflow.deadline, leastTime))
+  if (clearlyLess(aim.deadline, leastTime))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets the deadline of {}: the workflow takes at least {}",
-                              formatDuration(workflow.deadline), formatDuration(leastTime)),
-                  "allow more time, or add faster nodes");
+                              formatDuration(aim.deadline), formatDuration(leastTime)),
+                  "'rslc why' shows the cause, and the nearest deadline that works");
 
-  if (clearlyLess(workflow.budget, leastCost))
+  if (clearlyLess(aim.budget, leastCost))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets the budget of {}: the workflow costs at least {}",
-                              money(workflow.budget), money(leastCost)),
+                              money(aim.budget), money(leastCost)),
                   "allow more money, or add cheaper nodes");
 
-  if (objectiveOf(workflow) == Objective::Cost && clearlyLess(workflow.budget, bound))
+  if (aim.objective() == Objective::Cost && clearlyLess(aim.budget, bound))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets both limits: within {} the workflow costs at least {}",
-                              formatDuration(workflow.deadline), money(bound)),
+                              formatDuration(aim.deadline), money(bound)),
                   "allow more time, or more money");
 
   const std::optional<Schedule> schedule = strategy.run(problem, briefed);
@@ -62,15 +62,15 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
     return noPlan(Verdict::GaveUp,
                   fmt::format("'{}' found no placement with a route for all the data", strategy.name),
                   advice);
-  if (!meetsLimits(*schedule, workflow))
+  if (!meetsLimits(*schedule, aim))
     return noPlan(Verdict::GaveUp,
                   fmt::format("'{}' found no plan within the {}; its best takes {} and costs {}",
-                              strategy.name, schedule->makespan > workflow.deadline ? "deadline" : "budget",
+                              strategy.name, schedule->makespan > aim.deadline ? "deadline" : "budget",
                               formatDuration(schedule->makespan), money(schedule->cost)),
                   advice);
 
   SchedulingOutcome outcome{Verdict::Feasible, planOf(*schedule, problem), "", ""};
-  const double value = outcome.plan.value(objectiveOf(workflow));
+  const double value = outcome.plan.value(aim.objective());
 
   if (value <= bound * (1 + 1e-9))
     outcome.verdict = Verdict::Optimal;

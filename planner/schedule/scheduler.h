@@ -11,6 +11,8 @@ struct SchedulingOutcome {
   /// Without one: why, and what would help.
   std::string reason;
   std::string advice;
+
+  bool hasPlan() const { return verdict == Verdict::Optimal || verdict == Verdict::Feasible; }
 };
 
 /// Runs a strategy, and judges what it finds against the workflow's limits and the bounds.

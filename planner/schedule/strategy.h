@@ -41,18 +41,17 @@ inline bool suitsModerateSizes(const SchedulingProblem& problem) {
   return problem.taskCount() * problem.sites().size() <= 250'000;
 }
 inline bool suitsDeadlines(const SchedulingProblem& problem) {
-  return problem.workflow().deadline < Unlimited && suitsModerateSizes(problem);
+  return problem.aim().deadline < Unlimited && suitsModerateSizes(problem);
 }
 
-bool meetsLimits(double makespan, double cost, const Workflow& workflow);
-inline bool meetsLimits(const Schedule& schedule, const Workflow& workflow) {
-  return meetsLimits(schedule.makespan, schedule.cost, workflow);
+inline bool meetsLimits(const Schedule& schedule, const Aim& aim) {
+  return aim.isMetBy(schedule.makespan, schedule.cost);
 }
 
 /// Meeting the limits comes first, or failing that coming closer; then the objective; then the other measure.
-bool isBetter(const Schedule& a, const Schedule& b, const Workflow& workflow);
+bool isBetter(const Schedule& a, const Schedule& b, const Aim& aim);
 
-/// Replaces `best` if `candidate` is better.
-void keepBetter(std::optional<Schedule>& best, std::optional<Schedule> candidate, const Workflow& workflow);
+/// Replaces `best` if `candidate` is better, and returns whether it is.
+bool keepBetter(std::optional<Schedule>& best, std::optional<Schedule> candidate, const Aim& aim);
 
 } // namespace rsl

@@ -20,7 +20,7 @@ IdVector<TaskId, double> latestFinishes(const SchedulingProblem& problem, const 
 
 std::optional<Schedule> stretch(const SchedulingProblem& problem, const Schedule& quick,
                                 const SearchOptions& options) {
-  const Workflow& workflow = problem.workflow();
+  const Aim& aim = problem.aim();
   const IdVector<TaskId, double> latest = latestFinishes(problem, quick);
   std::vector<TaskId> order = problem.graph().order();
   std::ranges::stable_sort(order, {}, [&](TaskId vertex) { return quick.bookings[vertex].start; });
@@ -36,23 +36,22 @@ std::optional<Schedule> stretch(const SchedulingProblem& problem, const Schedule
     });
   };
 
-  const bool hasDeadline = workflow.deadline < Unlimited;
+  const bool hasDeadline = aim.deadline < Unlimited;
   const int passes = problem.taskCount() > 20'000 ? 4 : 8;
   double low = 0.5;
-  double high = hasDeadline ? workflow.deadline / std::max(quick.makespan, 1e-300) : 64;
+  double high = hasDeadline ? aim.deadline / std::max(quick.makespan, 1e-300) : 64;
   std::optional<Schedule> best;
   for (int pass = 0; pass < passes && !options.mustStop(); ++pass) {
     // A deadline's own multiple is nearly right, so the first tries stay close to it.
-    const double factor = hasDeadline && !(best && meetsLimits(*best, workflow))
+    const double factor = hasDeadline && !(best && meetsLimits(*best, aim))
                               ? high * (1 - (0.01 * pass * pass))
                               : std::sqrt(low * high);
     std::optional<Schedule> schedule = scheduleWith(factor);
     if (!schedule)
       break;
-    const bool mayGoFurther =
-        hasDeadline ? schedule->makespan <= workflow.deadline : schedule->cost > workflow.budget;
+    const bool mayGoFurther = hasDeadline ? schedule->makespan <= aim.deadline : schedule->cost > aim.budget;
     (mayGoFurther ? low : high) = factor;
-    keepBetter(best, std::move(schedule), workflow);
+    keepBetter(best, std::move(schedule), aim);
     if (high <= low * 1.001)
       break;
   }

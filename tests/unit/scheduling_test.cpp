@@ -60,8 +60,8 @@ struct Instance {
   SchedulingOutcome solve(const SchedulingStrategy& strategy) {
     SearchOptions options;
     options.effort = 1;
-    SchedulingOutcome outcome = scheduleWorkflow(problem, strategy, options, "USD");
-    if (hasPlan(outcome)) {
+    SchedulingOutcome outcome = scheduleWorkflow(aimed(), strategy, options, "USD");
+    if (outcome.hasPlan()) {
       const std::optional<Replay> replay =
           replayWorkflow(outcome.plan, workflow, network, compiled.compilation);
       BOOST_TEST_REQUIRE(
@@ -70,7 +70,7 @@ struct Instance {
     }
     return outcome;
   }
-  static bool hasPlan(const SchedulingOutcome& outcome) { return outcome.verdict <= Verdict::Feasible; }
+  SchedulingProblem aimed() const { return problem.aimedAt({workflow.deadline, workflow.budget}); }
 
   std::string text;
   Compiled compiled;
@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(every_plan_verifies_and_auto_is_never_worse) {
     const std::string pool = randomPool(dice, dice.between(1, 4));
     Instance instance(pool + randomWorkflow(dice, dice.between(1, 20)));
     const SchedulingOutcome free = instance.solve(AutoScheduling);
-    BOOST_TEST_REQUIRE(Instance::hasPlan(free), free.reason << '\n' << instance.text);
+    BOOST_TEST_REQUIRE(free.hasPlan(), free.reason << '\n' << instance.text);
     if (seed % 3 == 1)
       instance.workflow.deadline = free.plan.makespan * dice.oneOf({1.1, 1.5, 3.0});
     if (seed % 3 == 2)
@@ -131,11 +131,11 @@ BOOST_AUTO_TEST_CASE(every_plan_verifies_and_auto_is_never_worse) {
     const SchedulingOutcome best = instance.solve(AutoScheduling);
     for (const SchedulingStrategy* strategy : schedulingStrategies()) {
       const SchedulingOutcome outcome = instance.solve(*strategy);
-      if (!Instance::hasPlan(outcome) || !strategy->suits(instance.problem))
+      if (!outcome.hasPlan() || !strategy->suits(instance.aimed()))
         continue;
       ++plans;
       BOOST_TEST_REQUIRE(
-          (Instance::hasPlan(best) && atMost(best.plan.value(objective), outcome.plan.value(objective))),
+          (best.hasPlan() && atMost(best.plan.value(objective), outcome.plan.value(objective))),
           strategy->name.str() << '\n'
                                << instance.text);
     }

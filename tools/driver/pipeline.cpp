@@ -2,6 +2,7 @@
 
 #include "ir/expr/interpolation.h"
 #include "tools/driver/live_pool.h"
+#include "tools/driver/search_monitor.h"
 
 namespace rsl {
 namespace {
@@ -54,6 +55,7 @@ SearchOptions searchOptionsFrom(const Session& session) {
   SearchOptions options;
   options.effort = commandLine.integer("--effort", 0, 9).value_or(SearchOptions::DefaultEffort);
   options.seed = commandLine.integer("--seed", 0, std::numeric_limits<int64_t>::max()).value_or(0);
+  options.joinsTasks = !commandLine.has("--no-join");
   if (const std::optional<Quantity> limit = commandLine.quantity("--time-limit", dimensions::Time, "30s"))
     options.stopAt = session.startTime() +
                      std::chrono::microseconds(static_cast<int64_t>(std::min(limit->baseAmount, 1e9) * 1e6));
@@ -76,6 +78,8 @@ std::vector<Flag> planningFlags(std::vector<Flag> own) {
                          {"--network", "coordinated|separate",
                           "Whether a request's routes are chosen with its nodes, or after"},
                          {"--effort", "0..9", "How much to search; 5 by default"},
+                         {"--no-join", "", "Keep every task of a workflow a job of its own"},
+                         {"--tradeoff", "", "Add the curve of cost against deadline to a workflow's plan"},
                          {"--seed", "N", "The seed of the search"},
                          {"--reserve", "LEDGER", "Avoid what this file has booked, and book the plan there"},
                          {"--time-limit", "TIME", "End the search after this long, as in 30s"}});
@@ -138,9 +142,9 @@ CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef>
   }
 }
 
-std::unique_ptr<CompiledTarget> CompiledTarget::planned(Session& session,
-                                                        llvm::ArrayRef<llvm::StringRef> paths) {
-  const SearchOptions options = searchOptionsFrom(session);
+std::unique_ptr<CompiledTarget>
+CompiledTarget::planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths, OnInterrupt onInterrupt) {
+  SearchOptions options = searchOptionsFrom(session);
   auto compiled = std::make_unique<CompiledTarget>(session, paths, overridesFrom(session.commandLine()));
   PlanHeader header;
   header.kind = kindName(compiled->target_.kind);
@@ -151,7 +155,17 @@ std::unique_ptr<CompiledTarget> CompiledTarget::planned(Session& session,
   session.flushDiagnostics();
   if (compiled->ledger_)
     header.reservation = {compiled->ledger_->ledger().nextId, compiled->ledger_->now()};
-  compiled->pipeline_->plan(header, options);
+  {
+    const SearchMonitor monitor(options, session.err());
+    compiled->pipeline_->plan(header, options);
+  }
+  if (SearchMonitor::wasInterrupted()) {
+    session.err() << "The search was interrupted; this is the best plan so far.\n";
+    if (onInterrupt == OnInterrupt::Stop) {
+      compiled->pipeline_->printText(session.out());
+      throw CommandFailed();
+    }
+  }
   compiled->reserve(session);
   return compiled;
 }

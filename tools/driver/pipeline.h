@@ -72,8 +72,11 @@ public:
   CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef> paths, Overrides overrides,
                  llvm::StringRef preferred = "");
 
+  /// After Ctrl-C: whether to print the best plan so far and fail, or to go on with it.
+  enum class OnInterrupt : uint8_t { Stop, GoOn };
   /// Compiles, and plans as the flags say.
-  static std::unique_ptr<CompiledTarget> planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths);
+  static std::unique_ptr<CompiledTarget> planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
+                                                 OnInterrupt onInterrupt = OnInterrupt::Stop);
   /// Compiles, and verifies a stored plan.
   static std::unique_ptr<CompiledTarget> withStoredPlan(Session& session, llvm::StringRef planPath,
                                                         llvm::ArrayRef<llvm::StringRef> paths);

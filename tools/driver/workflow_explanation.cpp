@@ -1,5 +1,6 @@
 #include "tools/driver/workflow_explanation.h"
 
+#include "backends/text/table.h"
 #include "planner/explain/task_query.h"
 
 #include <cmath>
@@ -50,24 +51,27 @@ class LimitsExplainer {
 public:
   LimitsExplainer(Session& session, const Workflow& workflow, const Network& network,
                   llvm::StringRef currency, const SchedulingStrategy& strategy, const SearchOptions& options)
-      : out_(session.out()), workflow_(workflow), network_(network), currency_(currency), options_(options),
-        strategy_(strategy), eligibility_(workflow, network, session.compilation().environment) {}
+      : out_(session.out()), currency_(currency), options_(options), strategy_(strategy),
+        eligibility_(workflow, network, session.compilation().environment),
+        problem_(workflow, network, eligibility_) {}
 
   void explain() {
-    const double deadline = workflow_.deadline;
-    const double budget = workflow_.budget;
+    const auto [deadline, budget] = problem_.aim();
     const SchedulingOutcome outcome = planWithin(deadline, budget);
-    if (hasPlan(outcome)) {
+    if (outcome.hasPlan()) {
       print(out_, "Every task fits some node, and there is a plan: makespan {}, cost {}.\n",
             formatDuration(outcome.plan.makespan), formatMoney(outcome.plan.cost, currency_));
       return;
     }
-    print(out_, "Every task fits some node, but {}.\n\nNearest change:\n", outcome.reason);
+    print(out_, "Every task fits some node, but {}.\n", outcome.reason);
+    if (!problem_.strandedTask())
+      explainTime();
+    out_ << "\nNearest change:\n";
 
     // With no deadline the planner minimises time, and with a distant one, cost.
-    constexpr double Distant = 1e12;
     bool found = deadline != Unlimited && suggest(planWithin(Unlimited, budget), true, false);
-    found |= budget != Unlimited && suggest(planWithin(std::min(deadline, Distant), Unlimited), false, true);
+    found |=
+        budget != Unlimited && suggest(planWithin(std::min(deadline, Aim::Distant), Unlimited), false, true);
     found = found || (deadline != Unlimited && budget != Unlimited &&
                       suggest(planWithin(Unlimited, Unlimited), true, true));
     if (!found)
@@ -75,20 +79,34 @@ public:
   }
 
 private:
-  static bool hasPlan(const SchedulingOutcome& outcome) {
-    return outcome.verdict == Verdict::Optimal || outcome.verdict == Verdict::Feasible;
+  void explainTime() {
+    constexpr size_t MostSteps = 12;
+    const TimeBound bound = findTimeBound(problem_);
+    if (!clearlyLess(problem_.aim().deadline, bound.time))
+      return;
+    if (bound.chain.empty()) {
+      out_ << "\nThat is how long all the cores need for all the work.\n";
+      return;
+    }
+    out_ << "\nEach of these waits for the one before it, even with the best node to itself:\n";
+    TextTable table("lr");
+    table.addRow({"Task", "Earliest finish"});
+    for (const auto [index, step] : llvm::enumerate(bound.chain)) {
+      if (index < MostSteps / 2 || index + (MostSteps / 2) >= bound.chain.size())
+        table.addRow({problem_.workflow().tasks[step.task].name.str(), formatDuration(step.soonestFinish)});
+      else if (index == MostSteps / 2)
+        table.addRow({fmt::format("({} more)", bound.chain.size() - MostSteps)});
+    }
+    table.print(out_);
   }
 
-  SchedulingOutcome planWithin(double deadline, double budget) {
-    workflow_.deadline = deadline;
-    workflow_.budget = budget;
-    return scheduleWorkflow(SchedulingProblem(workflow_, network_, eligibility_), strategy_, options_,
-                            currency_);
+  SchedulingOutcome planWithin(double deadline, double budget) const {
+    return scheduleWorkflow(problem_.aimedAt({deadline, budget}), strategy_, options_, currency_);
   }
 
   /// Prints the limits that the outcome's plan meets, rounded up. Returns whether it has one.
   bool suggest(const SchedulingOutcome& outcome, bool movesDeadline, bool movesBudget) {
-    if (!hasPlan(outcome))
+    if (!outcome.hasPlan())
       return false;
     auto roundedUp = [](double amount, double steps) {
       return shortestText(std::ceil((amount * steps) - 1e-9) / steps);
@@ -104,13 +122,11 @@ private:
   }
 
   llvm::raw_ostream& out_;
-  /// A copy, whose limits are varied.
-  Workflow workflow_;
-  const Network& network_;
   llvm::StringRef currency_;
   const SearchOptions& options_;
   const SchedulingStrategy& strategy_;
   Eligibility eligibility_;
+  SchedulingProblem problem_;
 };
 
 } // namespace

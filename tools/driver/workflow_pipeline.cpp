@@ -1,9 +1,10 @@
 #include "backends/workflow_backend.h"
 #include "ir/model/dump.h"
 #include "ir/verify/workflow_verifier.h"
+#include "passes/clustering.h"
 #include "passes/critical_path.h"
 #include "passes/transitive_reduction.h"
-#include "planner/schedule/scheduler.h"
+#include "planner/schedule/tradeoff.h"
 #include "tools/driver/pipeline.h"
 #include "tools/driver/workflow_explanation.h"
 
@@ -30,9 +31,11 @@ public:
     const SchedulingStrategy& strategy = findSchedulingStrategy(header.strategy);
     const Eligibility eligibility = placeableEligibility();
     const SchedulingProblem problem(workflow_, network_, eligibility);
-    SchedulingOutcome outcome = scheduleWorkflow(problem, strategy, options, program_.currency);
+    const double share = session_.commandLine().has("--tradeoff") ? 0.1 : 1;
+    SchedulingOutcome outcome =
+        scheduleWorkflow(problem, strategy, options.part(0, share), program_.currency);
     session_.endPhase("plan");
-    if (outcome.verdict == Verdict::Infeasible || outcome.verdict == Verdict::GaveUp) {
+    if (!outcome.hasPlan()) {
       const bool isProved = outcome.verdict == Verdict::Infeasible;
       compilation_.diagnostics
           .report(isProved ? Code::Infeasible : Code::NoPlanFound, workflow_.origin, "{}", outcome.reason)
@@ -47,6 +50,9 @@ public:
     verify();
     const double value = plan_.value(objectiveOf(workflow_));
     plan_.header.bound = plan_.header.optimal ? value : std::min(value, bound.value_or(0));
+    if (share < 1)
+      plan_.tradeoff = findTradeoff(problem, strategy, options.part(share, 1),
+                                    [&](WorkflowPlan& plan) { takeFigures(plan, replayOf(plan)); });
   }
 
   void load(const JsonValue& stored) override {
@@ -110,6 +116,7 @@ public:
         {"expand", &WorkflowPipeline::printExpanded},
         {"eligibility", &WorkflowPipeline::printEligibility},
         {"critical-path", &WorkflowPipeline::printCriticalPath},
+        {"clustering", &WorkflowPipeline::printClustering},
         {"transitive-reduction", &WorkflowPipeline::printReduction}};
     const auto names = llvm::make_first_range(Passes);
     if (lastPass && !llvm::is_contained(names, *lastPass))
@@ -131,12 +138,23 @@ private:
     return eligibility;
   }
 
-  void verify() {
-    const std::optional<Replay> replay = replayWorkflow(plan_, workflow_, network_, compilation_);
-    if (!replay || !checkFigures(plan_, *replay, workflow_, compilation_.diagnostics))
+  Replay replayOf(const WorkflowPlan& plan) const {
+    const std::optional<Replay> replay = replayWorkflow(plan, workflow_, network_, compilation_);
+    if (!replay)
       throw CommandFailed();
-    plan_.makespan = replay->makespan;
-    plan_.cost = replay->cost;
+    return *replay;
+  }
+
+  static void takeFigures(WorkflowPlan& plan, const Replay& replay) {
+    plan.makespan = replay.makespan;
+    plan.cost = replay.cost;
+  }
+
+  void verify() {
+    const Replay replay = replayOf(plan_);
+    if (!checkFigures(plan_, replay, workflow_, compilation_.diagnostics))
+      throw CommandFailed();
+    takeFigures(plan_, replay);
     session_.endPhase("verify");
   }
 
@@ -162,6 +180,16 @@ private:
     for (const TaskId task : workflow_.tasks.ids())
       print(out, "  {}: earliest start {:g}, latest start {:g}, slack {:g}\n", vertexName(workflow_, task),
             path.earliestStart[task], path.earliestStart[task] + path.slack(task), path.slack(task));
+  }
+
+  void printClustering(llvm::raw_ostream& out) const {
+    const std::optional<Clustering> clustering =
+        clusterShortTasks(workflow_, placeableEligibility(), Joining::Groups);
+    for (const TaskId job : idsBelow<TaskId>(clustering ? clustering->members.size() : 0))
+      if (const llvm::ArrayRef<TaskId> tasks = clustering->members[job]; tasks.size() > 1)
+        print(
+            out, "  may be one job: {}\n",
+            fmt::join(llvm::map_range(tasks, [&](TaskId task) { return vertexName(workflow_, task); }), " "));
   }
 
   void printReduction(llvm::raw_ostream& out) const {

@@ -10,13 +10,12 @@ namespace {
 /// Weighs a candidate for the search: its objective, with a penalty for a limit that it breaks.
 class Judge {
 public:
-  Judge(const Workflow& workflow, const Schedule& typical)
-      : workflow_(workflow), costScale_(std::max(typical.cost, 1e-300)),
+  Judge(const Aim& aim, const Schedule& typical)
+      : aim_(aim), costScale_(std::max(typical.cost, 1e-300)),
         timeScale_(std::max(typical.makespan, 1e-300)) {}
 
   bool isWithinLimits(const Candidate& candidate) const {
-    return candidate.makespan < OptionTable::NoRoute &&
-           meetsLimits(candidate.makespan, candidate.cost, workflow_);
+    return candidate.makespan < OptionTable::NoRoute && aim_.isMetBy(candidate.makespan, candidate.cost);
   }
 
   /// About 1 for a typical candidate. The other measure settles ties.
@@ -25,9 +24,9 @@ public:
     constexpr double TieBreak = 1e-7;
     const double cost = candidate.cost / costScale_;
     const double time = candidate.makespan / timeScale_;
-    const double excess = std::max(0.0, time - (workflow_.deadline / timeScale_)) +
-                          std::max(0.0, cost - (workflow_.budget / costScale_));
-    return (objectiveOf(workflow_) == Objective::Cost ? cost + (TieBreak * time) : time + (TieBreak * cost)) +
+    const double excess =
+        std::max(0.0, time - (aim_.deadline / timeScale_)) + std::max(0.0, cost - (aim_.budget / costScale_));
+    return (aim_.objective() == Objective::Cost ? cost + (TieBreak * time) : time + (TieBreak * cost)) +
            (Penalty * excess);
   }
 
@@ -37,16 +36,16 @@ public:
 
   /// The time that a rebuild may use. For the least makespan it tries for a little less, or just hurries.
   double deadlineFor(const Candidate& candidate, SplitMix& random) const {
-    if (objectiveOf(workflow_) == Objective::Cost)
-      return workflow_.deadline;
-    if (random.chance(workflow_.budget < Unlimited ? 0.1 : 0.6))
+    if (aim_.objective() == Objective::Cost)
+      return aim_.deadline;
+    if (random.chance(aim_.budget < Unlimited ? 0.1 : 0.6))
       return 0;
     const double step = random.chance(0.4) ? 0 : 0.1 * std::pow(100, -random.between(0, 1));
-    return candidate.makespan * (candidate.cost > workflow_.budget ? 1 + step : 1 - step);
+    return candidate.makespan * (candidate.cost > aim_.budget ? 1 + step : 1 - step);
   }
 
 private:
-  const Workflow& workflow_;
+  const Aim& aim_;
   double costScale_;
   double timeScale_;
 };
@@ -142,14 +141,13 @@ std::optional<Schedule> improveByAnnealing(const SchedulingProblem& problem, llv
                                            double bound, const SearchOptions& options) {
   if (starts.empty() || problem.taskCount() == 0 || options.effort == 0 || !OptionTable::fits(problem))
     return std::nullopt;
-  const Workflow& workflow = problem.workflow();
+  const Aim& aim = problem.aim();
   const OptionTable table(problem);
   const Levels levels(problem.graph());
-  const Judge judge(workflow, starts.front());
+  const Judge judge(aim, starts.front());
   auto isProved = [&](const Candidate& candidate) {
     return judge.isWithinLimits(candidate) &&
-           (objectiveOf(workflow) == Objective::Cost ? candidate.cost : candidate.makespan) <=
-               bound * (1 + 1e-9);
+           aim.valueOf(candidate.makespan, candidate.cost) <= bound * (1 + 1e-9);
   };
 
   const size_t workerCount = options.effort <= SearchOptions::DefaultEffort
@@ -184,6 +182,7 @@ std::optional<Schedule> improveByAnnealing(const SchedulingProblem& problem, llv
                             SplitMix(options.seed, index, round + 1), options);
     });
 
+    options.reportProgress(static_cast<double>(round + 1) / Rounds);
     if (isProved(leader().best()))
       break;
 

@@ -16,8 +16,8 @@ std::vector<TaskId> orderByStart(const TaskGraph& graph, const IdVector<TaskId, 
 } // namespace
 
 Rebuilder::Rebuilder(const SchedulingProblem& problem, const OptionTable& table)
-    : problem_(problem), graph_(problem.graph()), table_(table), remaining_(graph_.vertexCount()),
-      tails_(graph_.vertexCount()), finishes_(graph_.vertexCount()), keys_(graph_.vertexCount()) {
+    : graph_(problem.graph()), table_(table), remaining_(graph_.vertexCount()), tails_(graph_.vertexCount()),
+      finishes_(graph_.vertexCount()), keys_(graph_.vertexCount()) {
   static constexpr Demand OfBarrier;
   for (const SiteId site : problem.sites().ids())
     loads_.add(SiteLoad(problem, site));
@@ -144,7 +144,7 @@ Candidate candidateOf(const Schedule& schedule, const TaskGraph& graph) {
 std::optional<Schedule> scheduleOf(const Candidate& candidate, const SchedulingProblem& problem) {
   std::optional<Schedule> best =
       scheduleAssignment(problem, orderByStart(problem.graph(), candidate.starts), candidate.sites);
-  keepBetter(best, scheduleAssignment(problem, candidate.order, candidate.sites), problem.workflow());
+  keepBetter(best, scheduleAssignment(problem, candidate.order, candidate.sites), problem.aim());
   return best;
 }
 

@@ -69,7 +69,6 @@ private:
   Bid bid(const Candidate& candidate, TaskId task, SiteId site);
   Bid bestBid(const Candidate& candidate, TaskId task, const Change& change);
 
-  const SchedulingProblem& problem_;
   const TaskGraph& graph_;
   const OptionTable& table_;
   IdVector<SiteId, SiteLoad> loads_;

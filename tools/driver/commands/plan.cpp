@@ -17,7 +17,8 @@ ExitStatus runPlan(Session& session) {
     });
   if (commandLine.has("--bind"))
     throw UsageError{"--bind goes with --all"};
-  const auto compiled = CompiledTarget::planned(session, commandLine.operands());
+  const auto compiled =
+      CompiledTarget::planned(session, commandLine.operands(), CompiledTarget::OnInterrupt::GoOn);
   auto write = [&](llvm::raw_ostream& out) {
     isJson ? compiled->pipeline().printJson(out) : compiled->pipeline().printText(out);
   };

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "planner/schedule/scheduler.h"
+
+namespace rsl {
+
+/// Cost against deadline, from the quickest plan to the cheapest, whatever the problem's own limits. Each
+/// point is what `strategy` gives for its deadline, and cheaper than the one before. `replay` sees each plan
+/// before its figures are taken.
+std::vector<TradeoffPoint> findTradeoff(const SchedulingProblem& problem, const SchedulingStrategy& strategy,
+                                        const SearchOptions& options,
+                                        llvm::function_ref<void(WorkflowPlan&)> replay);
+
+} // namespace rsl

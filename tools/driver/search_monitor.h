@@ -1,0 +1,32 @@
+#pragma once
+
+#include "planner/search.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <csignal>
+
+namespace rsl {
+
+/// While it lives, Ctrl-C ends the search instead of the program, and a long search shows a bar on a
+/// terminal.
+class SearchMonitor {
+public:
+  /// Hooks itself into `options`, which must not be used after it.
+  SearchMonitor(SearchOptions& options, llvm::raw_ostream& err);
+  SearchMonitor(const SearchMonitor&) = delete;
+  SearchMonitor& operator=(const SearchMonitor&) = delete;
+  ~SearchMonitor();
+
+  static bool wasInterrupted();
+
+private:
+  void show(double share);
+
+  llvm::raw_ostream& err_;
+  std::chrono::steady_clock::time_point nextDrawing_;
+  double shown_ = 0;
+  struct sigaction previous_{};
+};
+
+} // namespace rsl
