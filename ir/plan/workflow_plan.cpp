@@ -39,7 +39,8 @@ WorkflowPlan readWorkflowPlan(const JsonValue& root, const Workflow& workflow, c
   plan.makespan = root.required("makespan").number();
   plan.cost = root.required("cost").number();
   plan.tasks.resize(workflow.tasks.size());
-  plan.origins = {root["makespan"].range(), root["cost"].range(), root.required("tasks").range(),
+  plan.origins = {root["makespan"].range(), root["cost"].range(),
+                  (root["bound"] ? root["bound"] : root).range(), root.required("tasks").range(),
                   IdVector<TaskId, SourceRange>(workflow.tasks.size())};
 
   if (root["tradeoff"])

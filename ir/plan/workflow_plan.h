@@ -44,6 +44,7 @@ struct WorkflowPlan {
   struct Origins {
     SourceRange makespan;
     SourceRange cost;
+    SourceRange bound;
     SourceRange taskList;
     IdVector<TaskId, SourceRange> tasks;
   } origins;

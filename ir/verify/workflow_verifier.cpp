@@ -239,6 +239,15 @@ bool checkFigures(const WorkflowPlan& plan, const Replay& replay, const Workflow
   else if (!atMost(replay.cost, workflow.budget))
     diagnostics.report(Code::InvalidPlan, plan.origins.cost,
                        "the plan costs {:.10g}, and the budget is {:.10g}", replay.cost, workflow.budget);
+  // A replay cannot confirm these claims, but it may contradict them.
+  const double value = objectiveOf(workflow) == Objective::Cost ? replay.cost : replay.makespan;
+  const PlanHeader& header = plan.header;
+  if (diagnostics.errorCount() == errors && header.bound &&
+      (header.optimal ? !nearlyEqual(*header.bound, value) : clearlyLess(value, *header.bound)))
+    diagnostics
+        .report(Code::StalePlan, plan.origins.bound, "the bound of {:.10g} does not fit {} plan of {:.10g}",
+                *header.bound, header.optimal ? "an optimal" : "a", value)
+        .help("plan again to get a true one");
   return diagnostics.errorCount() == errors;
 }
 

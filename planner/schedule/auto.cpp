@@ -1,7 +1,7 @@
 // `auto` starts from the published strategies, so it is never worse than one that it ran, and searches on.
 #include "planner/schedule/joined_jobs.h"
 #include "planner/schedule/ranks.h"
-#include "planner/schedule/search/annealing.h"
+#include "planner/schedule/search/improve.h"
 #include "planner/schedule/stretch.h"
 
 #include <tbb/parallel_for.h>
@@ -50,7 +50,7 @@ std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const 
 
 std::optional<Schedule> scheduleBySearch(const SchedulingProblem& problem, const SchedulingOptions& options) {
   std::vector<Schedule> starts = startingSchedules(problem, options);
-  std::optional<Schedule> improved = improveByAnnealing(problem, starts, options.bounds.objective, options);
+  std::optional<Schedule> improved = improveBySearch(problem, starts, options);
   std::optional<Schedule> best = starts.empty() ? std::nullopt : std::optional(std::move(starts.front()));
   keepBetter(best, std::move(improved), problem.aim());
   return best;
@@ -65,7 +65,7 @@ std::optional<Schedule> scheduleByAuto(const SchedulingProblem& problem, const S
   const SchedulingProblem hurried = problem.aimedAt({Unlimited, aim.budget});
   keepBetter(best, scheduleWithJobs(hurried, {options, findBounds(hurried, options)}, scheduleBySearch), aim);
   if (best && meetsLimits(*best, aim) && best->jobs.empty())
-    keepBetter(best, improveByAnnealing(problem, *best, options.bounds.objective, options), aim);
+    keepBetter(best, improveBySearch(problem, *best, options), aim);
   return best;
 }
 

@@ -1,69 +1,35 @@
 #include "planner/schedule/bounds.h"
 
+#include "planner/schedule/chain_times.h"
 #include "planner/schedule/relaxation.h"
 
 namespace rsl {
 namespace {
 
-/// The chain that ends with `last`, going back by the parent that finishes latest.
-TimeBound chainTo(TaskId last, double time, const TaskGraph& graph,
-                  const IdVector<TaskId, double>& finishes) {
-  TimeBound bound{time, {}};
-  for (TaskId vertex = last; vertex;) {
+/// The longest chain, traced back by the parent that finishes latest.
+TimeBound longestChain(const SchedulingProblem& problem) {
+  const TaskGraph& graph = problem.graph();
+  const ChainTimes before(problem, ChainTimes::Side::Before);
+  TimeBound bound;
+  TaskId vertex;
+  for (const TaskId task : graph.order()) {
+    if (graph.isBarrier(task))
+      continue;
+    double done = Unlimited;
+    for (const SiteId site : problem.options(task))
+      done = std::min(done, before.through(task, site) + problem.stageOut(task, site).time);
+    if (done >= bound.time)
+      std::tie(bound.time, vertex) = std::pair(done, task);
+  }
+  while (vertex) {
     if (!graph.isBarrier(vertex))
-      bound.chain.push_back({vertex, finishes[vertex]});
-    const llvm::ArrayRef<Edge> parents = graph.parents(vertex);
-    vertex = parents.empty() ? TaskId() : std::ranges::max(parents, {}, [&](const Edge& edge) {
-                                            return finishes[edge.other];
-                                          }).other;
+      bound.chain.push_back({vertex, before.through(vertex)});
+    auto finishOf = [&](const Edge& parent) { return before.through(parent.other); };
+    vertex = graph.parents(vertex).empty() ? TaskId()
+                                           : std::ranges::max(graph.parents(vertex), {}, finishOf).other;
   }
   std::ranges::reverse(bound.chain);
   return bound;
-}
-
-/// The least time from the start to each task's finish at each site, with the transfers from its parents.
-/// Each parent is at its best site for that child alone, and only tasks without parents wait in a queue,
-/// since the others may share a job.
-TimeBound longestChain(const SchedulingProblem& problem) {
-  constexpr size_t MostSitesCompared = 16;
-  const TaskGraph& graph = problem.graph();
-  const size_t sites =
-      problem.hasTransfers() && problem.sites().size() <= MostSitesCompared ? problem.sites().size() : 0;
-  IdVector<TaskId, double> soonest(graph.vertexCount());
-  std::vector<double> finishes(graph.vertexCount() * sites, Unlimited);
-  auto arrival = [&](const Edge& parent, SiteId site) {
-    if (sites == 0 || parent.bytes <= 0)
-      return soonest[parent.other];
-    double first = Unlimited;
-    for (const SiteId from : problem.options(parent.other))
-      first = std::min(first, finishes[(parent.other.index() * sites) + from.index()] +
-                                  problem.transfer(from, site, parent.bytes).time);
-    return first;
-  };
-
-  double longest = 0;
-  TaskId last;
-  for (const TaskId vertex : graph.order()) {
-    if (graph.isBarrier(vertex)) {
-      for (const Edge& parent : graph.parents(vertex))
-        soonest[vertex] = std::max(soonest[vertex], soonest[parent.other]);
-      continue;
-    }
-    double done = soonest[vertex] = Unlimited;
-    for (const SiteId site : problem.options(vertex)) {
-      double ready = std::max(problem.stageIn(vertex, site).time, problem.node(site).wait);
-      for (const Edge& parent : graph.parents(vertex))
-        ready = std::max(ready, arrival(parent, site));
-      const double finish = ready + problem.runtime(vertex, site);
-      if (sites > 0)
-        finishes[(vertex.index() * sites) + site.index()] = finish;
-      soonest[vertex] = std::min(soonest[vertex], finish);
-      done = std::min(done, finish + problem.stageOut(vertex, site).time);
-    }
-    if (done > longest)
-      std::tie(longest, last) = std::pair(done, vertex);
-  }
-  return chainTo(last, longest, graph, soonest);
 }
 
 /// The time that all the cores need for all the work. It holds for any weights on the sites' cores.

@@ -14,6 +14,11 @@ struct Bounds {
   double objective = 0;
   /// The sites that the bound on cost suggests, if there is a deadline.
   IdVector<TaskId, SiteId> sites;
+
+  /// Whether a schedule with these figures is proved to be the best.
+  bool areReachedBy(const Aim& aim, double makespan, double cost) const {
+    return aim.isMetBy(makespan, cost) && aim.valueOf(makespan, cost) <= objective * (1 + 1e-9);
+  }
 };
 
 Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options);

@@ -1,6 +1,7 @@
 #include "planner/schedule/relaxation.h"
 
 #include "passes/critical_path.h"
+#include "planner/schedule/timely_choices.h"
 
 #include <map>
 
@@ -28,12 +29,12 @@ class PriceFlow {
 public:
   PriceFlow(const SchedulingProblem& problem, double deadline)
       : problem_(problem), graph_(problem.graph()), deadline_(deadline), sites_(problem.sites().size()),
-        path_(findCriticalPath(problem.workflow(), problem.eligibility())), windowOf_(problem.taskCount()) {
+        path_(findCriticalPath(problem.workflow(), problem.eligibility())),
+        choices_(findTimelyChoices(problem, deadline)), windowOf_(problem.taskCount()) {
     for (const NodeClass& site : problem.sites())
       perCore_.add(1 / (site.node->cpus * site.machines));
     findWindows();
     buildGraph();
-    tabulate();
   }
 
   Relaxation ascend(size_t iterations, const SearchOptions& options) {
@@ -47,6 +48,8 @@ public:
         std::log(std::max(scale / static_cast<double>(sites_), 1e-300) / std::max(deadline_, 1e-9));
     // With much more flow, the bound would be lost in rounding.
     mostTotal_ = total_.value + 8;
+    logCost_ = std::log(std::max(scale / static_cast<double>(sites_), 1e-300));
+    cuts_.resize(sites_ * CutsPerSite, {{logCost_ - 7}});
 
     for (size_t iteration = 0; iteration < iterations && (iteration == 0 || !options.mustStop());
          ++iteration) {
@@ -60,10 +63,11 @@ public:
 
 private:
   using VertexId = Id<struct FlowVertexTag>;
-  struct Choice {
-    SiteId site;
-    double runtime;
-    double cost;
+  using Choice = TimelyChoice;
+  struct Cut {
+    Ascent logPrice;
+    double price = 0;
+    double used = 0;
   };
   /// Tasks that all come after `opener` and before `closer`, two tasks of the critical path. Where one is
   /// absent, `margin` has the time that must pass outside the window instead.
@@ -147,18 +151,6 @@ private:
     durations_.resize(order_.size());
   }
 
-  /// Leaves out the sites at which a task alone would miss the deadline.
-  void tabulate() {
-    std::vector<Choice> choices;
-    for (const TaskId task : windowOf_.ids()) {
-      choices.clear();
-      for (const SiteId site : problem_.options(task))
-        if (atMost(path_.earliestStart[task] + problem_.runtime(task, site) + tailOf(task), deadline_))
-          choices.push_back({site, problem_.runtime(task, site), problem_.ownCost(task, site)});
-      choices_.add(choices);
-    }
-  }
-
   size_t edgeAt(const VertexId& parent) const { return &parent - parents_.all().data(); }
 
   void sendFlow() {
@@ -173,6 +165,13 @@ private:
     }
   }
 
+  double priceOfCuts(const Choice& choice) const {
+    double price = 0;
+    for (size_t cut = 0; cut < CutsPerSite; ++cut)
+      price += choice.shares[cut] * cuts_[(choice.site.index() * CutsPerSite) + cut].price;
+    return price;
+  }
+
   /// Returns the bound at the present prices. Durations come from a choice that is blurred by `softness`,
   /// which steadies the ascent.
   double choose(double softness, IdVector<TaskId, SiteId>& sites) {
@@ -181,6 +180,11 @@ private:
     for (const auto [index, window] : llvm::enumerate(windows_))
       for (const SiteId site : problem_.sites().ids())
         bound += flows_[windowVertex(index, site)] * (durations_[windowVertex(index, site)] = window.margin);
+
+    for (Cut& cut : cuts_) {
+      bound -= cut.price = std::exp(cut.logPrice.value);
+      cut.used = 0;
+    }
 
     llvm::SmallVector<double, 16> values;
     for (const TaskId task : sites.ids()) {
@@ -192,7 +196,7 @@ private:
       };
       values.clear();
       for (const Choice& choice : choices)
-        values.push_back(choice.cost + (flows_[vertex] * choice.runtime) +
+        values.push_back(choice.cost + priceOfCuts(choice) + (flows_[vertex] * choice.runtime) +
                          (loadOf(choice) * (flows_[windowVertex(0, choice.site)] +
                                             (window > 0 ? flows_[windowVertex(window, choice.site)] : 0))));
       const double* best = std::ranges::min_element(values);
@@ -205,6 +209,10 @@ private:
         sum += value = value == least ? 1 : std::exp((least - value) / (softness * least));
       durations_[vertex] = 0;
       for (const auto [choice, weight] : llvm::zip(choices, values)) {
+        if (weight < 1e-9)
+          continue;
+        for (size_t cut = 0; cut < CutsPerSite; ++cut)
+          cuts_[(choice.site.index() * CutsPerSite) + cut].used += weight / sum * choice.shares[cut];
         durations_[vertex] += weight / sum * choice.runtime;
         durations_[windowVertex(0, choice.site)] += weight / sum * loadOf(choice);
         if (window > 0)
@@ -235,6 +243,10 @@ private:
     }
     total_.follow(finishes[order_.back()] - deadline_, largestStep);
     total_.value = std::min(total_.value, mostTotal_);
+    for (Cut& cut : cuts_) {
+      cut.logPrice.follow(cut.used - 1, largestStep);
+      cut.logPrice.value = std::clamp(cut.logPrice.value, logCost_ - 14, logCost_ + 6);
+    }
   }
 
   const SchedulingProblem& problem_;
@@ -252,6 +264,9 @@ private:
   /// The logarithms of the whole flow, and of each edge's weight among its vertex's.
   Ascent total_;
   double mostTotal_ = 0;
+  /// Of a typical plan.
+  double logCost_ = 0;
+  std::vector<Cut> cuts_;
   std::vector<Ascent> weights_;
   std::vector<double> shares_;
   IdVector<VertexId, double> flows_;

@@ -15,8 +15,8 @@ struct Relaxation {
 /// A Lagrangian relaxation of the least cost under `deadline`.
 ///
 /// Each path must end by the deadline, and the work between a fork and a join must fit each site's cores in
-/// the time between them. Putting a price on those constraints leaves every task to choose alone. Any prices
-/// give a true bound, and a gradient ascent makes it tight. Transfers and queue waits are taken as free.
+/// the time between them. So must the `CutsPerSite`. Putting a price on those constraints leaves every task
+/// to choose alone. Any prices give a true bound, and a gradient ascent makes it tight.
 Relaxation relaxDeadline(const SchedulingProblem& problem, double deadline, const SearchOptions& options);
 
 } // namespace rsl

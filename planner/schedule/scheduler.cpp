@@ -49,6 +49,12 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
                               money(aim.budget), money(leastCost)),
                   "allow more money, or add cheaper nodes");
 
+  if (bound == Unlimited)
+    return noPlan(
+        Verdict::Infeasible,
+        fmt::format("no plan meets the deadline of {}: some task is too far from its neighbours' data",
+                    formatDuration(aim.deadline)),
+        "'rslc why' shows the nearest deadline that works");
   if (aim.objective() == Objective::Cost && clearlyLess(aim.budget, bound))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets both limits: within {} the workflow costs at least {}",
@@ -69,12 +75,10 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
                               formatDuration(schedule->makespan), money(schedule->cost)),
                   advice);
 
-  SchedulingOutcome outcome{Verdict::Feasible, planOf(*schedule, problem), "", ""};
-  const double value = outcome.plan.value(aim.objective());
-
-  if (value <= bound * (1 + 1e-9))
-    outcome.verdict = Verdict::Optimal;
-  outcome.plan.header.bound = std::min(bound, value);
+  const bool isOptimal = briefed.bounds.areReachedBy(aim, schedule->makespan, schedule->cost);
+  SchedulingOutcome outcome{isOptimal ? Verdict::Optimal : Verdict::Feasible, planOf(*schedule, problem), "",
+                            ""};
+  outcome.plan.header.bound = std::min(bound, aim.valueOf(schedule->makespan, schedule->cost));
   return outcome;
 }
 

@@ -74,10 +74,10 @@ BOOST_AUTO_TEST_CASE(heft_has_the_reference_figures_and_pcp_is_cheaper_and_on_ti
 
 BOOST_AUTO_TEST_CASE(auto_comes_near_the_best_known_costs) {
   for (const ReferenceRow& row : referenceRows()) {
-    if (row.size != "small" || row.factor != 2)
+    if (row.factor != 2)
       continue;
     const llvm::json::Object plan = planOf(row.file, fmt::format("--deadline {}s", row.deadline));
-    BOOST_TEST(*plan.getNumber("cost") <= row.best * 1.01, row.file);
+    BOOST_TEST(*plan.getNumber("cost") <= row.best * (row.size == "small" ? 1.01 : 1), row.file);
   }
 }
 

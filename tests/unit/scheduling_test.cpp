@@ -57,9 +57,10 @@ struct Instance {
         problem(workflow, network, eligibility) {}
 
   /// The outcome, whose plan, if it has one, has passed the verifier.
-  SchedulingOutcome solve(const SchedulingStrategy& strategy) {
+  SchedulingOutcome solve(const SchedulingStrategy& strategy, bool joinsTasks = true) {
     SearchOptions options;
     options.effort = 1;
+    options.joinsTasks = joinsTasks;
     SchedulingOutcome outcome = scheduleWorkflow(aimed(), strategy, options, "USD");
     if (outcome.hasPlan()) {
       const std::optional<Replay> replay =
@@ -165,12 +166,78 @@ BOOST_AUTO_TEST_CASE(no_schedule_beats_a_bound_or_a_proof) {
   BOOST_TEST(schedules > 1000);
 }
 
+BOOST_AUTO_TEST_CASE(a_deadline_that_the_quickest_plan_meets_gets_a_plan) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    Dice dice(seed);
+    const std::string pool = randomPool(dice, dice.between(2, 4));
+    Instance instance(pool + randomWorkflow(dice, dice.between(5, 30)));
+    instance.workflow.deadline = instance.solve(AutoScheduling).plan.makespan;
+    BOOST_TEST_REQUIRE(instance.solve(AutoScheduling).hasPlan(), instance.text);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(joined_jobs_verify_save_time_and_never_wait_for_each_other_in_a_ring) {
+  size_t quicker = 0;
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    Dice dice(seed);
+    std::string text = fmt::format("node a {{ count = 3; wait = 20 s; max_runtime = {} s; }}\n"
+                                   "node b {{ speed = 2; wait = 30 s; }}\n"
+                                   "link a -- b {{ bandwidth = 1 MB/s; }}\nworkflow w {{ home = a;\n",
+                                   dice.between(6, 40));
+    for (int i = 0; i < 16; ++i) {
+      text += fmt::format(R"(task t[{0}] {{ work = {1} s; retries = {2}; output "f{0}" size 1 MB;)", i,
+                          dice.between(0, 6), dice.oneOf({0, 0, 0, 0, 1}));
+      for (int parent = 0; parent < i; ++parent)
+        if (dice.oneIn(2 + i))
+          text += fmt::format(R"( input "f{}";)", parent);
+      text += i >= 12 && dice.oneIn(2) ? " after t[0], t[1], t[2]; }\n" : " }\n";
+    }
+    Instance instance(text + "}");
+    const WorkflowPlan plan = instance.solve(AutoScheduling).plan;
+    const WorkflowPlan apart = instance.solve(AutoScheduling, false).plan;
+    BOOST_TEST_REQUIRE(plan.makespan <= apart.makespan);
+    BOOST_TEST_REQUIRE(llvm::none_of(apart.tasks, [](const Placement& placed) { return bool(placed.job); }));
+    quicker += plan.makespan < apart.makespan;
+
+    // A scheduler starts a job only when the jobs before it have ended.
+    const TaskGraph& graph = instance.workflow.graph;
+    auto jobOf = [&](TaskId vertex) {
+      const bool isJoined = !graph.isBarrier(vertex) && plan.tasks[vertex].job;
+      return isJoined ? TaskId(graph.vertexCount() + plan.tasks[vertex].job.index()) : vertex;
+    };
+    std::vector<Dependency> betweenJobs;
+    for (const TaskId vertex : graph.order())
+      for (const Edge& parent : graph.parents(vertex))
+        if (jobOf(parent.other) != jobOf(vertex))
+          betweenJobs.push_back({jobOf(parent.other), jobOf(vertex)});
+    BOOST_TEST_REQUIRE(
+        std::holds_alternative<TaskGraph>(TaskGraph::build(2 * graph.vertexCount(), 0, betweenJobs)),
+        instance.text);
+  }
+  BOOST_TEST(quicker > 30);
+}
+
 BOOST_AUTO_TEST_CASE(the_textbook_example_has_its_published_makespans) {
   Instance textbook(readFile(sourcePath("examples/textbook.rsl")));
   BOOST_TEST(textbook.solve(Heft).plan.makespan == 80);
   BOOST_TEST(textbook.solve(Cpop).plan.makespan == 86);
   BOOST_TEST(textbook.solve(Peft).plan.makespan == 85);
   BOOST_TEST(textbook.solve(AutoScheduling).plan.makespan == 73);
+}
+
+BOOST_FIXTURE_TEST_CASE(ctrl_c_gives_the_best_plan_so_far_and_starts_no_run, Sandbox) {
+  // The signal is sent once the search is under way, which its handler shows.
+  write("interrupt.sh", R"(set -m
+"$@" & pid=$!
+until grep -q '^SigCgt:.*[2367abef]$' /proc/$pid/status; do sleep 0.02; done
+kill -INT $pid; wait $pid; echo "exit $?")");
+  write("w.rsl", R"(node a { count = 3; price = 1 USD/h; } node b { count = 2; speed = 3; price = 7 USD/h; }
+workflow w { deadline = 1 h; for i in 1..300 { task t[i] { work = (40 + i % 53) * 1.01 s; run = sh"touch ran"; } } })");
+  BOOST_TEST(output("bash interrupt.sh rslc plan w.rsl --effort 9 -o plan.json 2>&1") ==
+             "The search was interrupted; this is the best plan so far.\nexit 0\n");
+  output("rslc verify plan.json w.rsl");
+  BOOST_TEST(output("bash interrupt.sh rslc run w.rsl --effort 9 2>&1 | tail -1; ls") ==
+             "exit 1\ninterrupt.sh\nplan.json\nw.rsl\n");
 }
 
 BOOST_FIXTURE_TEST_CASE(the_bytes_do_not_depend_on_the_threads, Sandbox) {

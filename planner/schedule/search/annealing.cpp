@@ -10,7 +10,7 @@ namespace {
 /// Weighs a candidate for the search: its objective, with a penalty for a limit that it breaks.
 class Judge {
 public:
-  Judge(const Aim& aim, const Schedule& typical)
+  Judge(const Aim& aim, const Candidate& typical)
       : aim_(aim), costScale_(std::max(typical.cost, 1e-300)),
         timeScale_(std::max(typical.makespan, 1e-300)) {}
 
@@ -54,14 +54,13 @@ class Annealer {
 public:
   Annealer(const SchedulingProblem& problem, const OptionTable& table, const Levels& levels,
            const Judge& judge)
-      : judge_(judge), rebuilder_(problem, table), mutator_(problem, table, levels) {
-    change_.roles.resize(problem.graph().vertexCount());
-  }
+      : judge_(judge), rebuilder_(problem, table), mutator_(problem, table, levels),
+        change_(problem.graph().vertexCount()) {}
 
   /// Goes on from `candidate`. If that is late, the late tasks first look for other sites.
   void startFrom(Candidate candidate, SplitMix random) {
     constexpr int Repairs = 4;
-    Change repair{IdVector<TaskId, Change::Role>(change_.roles.size()), 0, 0, 0, false, std::nullopt, 0};
+    Change repair(change_.roles.size());
     rebuilder_.rebuild(candidate, repair, random);
     current_ = candidate;
     repair.repairs = true;
@@ -126,75 +125,50 @@ private:
   Candidate best_;
 };
 
-/// At the default effort, a worker takes about half a second for 100 tasks, and two from 1,000 on.
-size_t workFor(const SchedulingProblem& problem, unsigned effort) {
-  const auto tasks = static_cast<double>(problem.taskCount());
-  const double byDefault =
-      std::min({2e4 * tasks * tasks + 5e5 * tasks, 6e7 * std::max(1.0, std::pow(tasks / 100, 0.6)), 2.2e8});
-  return static_cast<size_t>(
-      std::ldexp(byDefault, static_cast<int>(effort) - static_cast<int>(SearchOptions::DefaultEffort)));
-}
-
 } // namespace
 
-std::optional<Schedule> improveByAnnealing(const SchedulingProblem& problem, llvm::ArrayRef<Schedule> starts,
-                                           double bound, const SearchOptions& options) {
-  if (starts.empty() || problem.taskCount() == 0 || options.effort == 0 || !OptionTable::fits(problem))
-    return std::nullopt;
-  const Aim& aim = problem.aim();
-  const OptionTable table(problem);
+Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llvm::ArrayRef<Candidate> starts,
+                 Allowance allowance, Cooling cooling, const SchedulingOptions& options) {
   const Levels levels(problem.graph());
-  const Judge judge(aim, starts.front());
-  auto isProved = [&](const Candidate& candidate) {
-    return judge.isWithinLimits(candidate) &&
-           aim.valueOf(candidate.makespan, candidate.cost) <= bound * (1 + 1e-9);
-  };
-
-  const size_t workerCount = options.effort <= SearchOptions::DefaultEffort
-                                 ? 2
-                                 : 2 * (1 + options.effort - SearchOptions::DefaultEffort);
+  const Judge judge(problem.aim(), starts.front());
   std::deque<Annealer> workers;
-  for (size_t index = 0; index < std::max(workerCount, starts.size()); ++index)
+  for (size_t index = 0; index < std::max(allowance.workers, starts.size()); ++index)
     workers.emplace_back(problem, table, levels, judge)
-        .startFrom(candidateOf(starts[index % starts.size()], problem.graph()),
-                   SplitMix(options.seed, index, 0));
-  auto leader = [&]() -> const Annealer& {
-    return *std::ranges::min_element(workers, {},
-                                     [&](const Annealer& each) { return judge.rank(each.best()); });
+        .startFrom(starts[index % starts.size()], SplitMix(options.seed, index, 0));
+  auto best = [&]() -> const Candidate& {
+    return std::ranges::min_element(workers, {},
+                                    [&](const Annealer& each) { return judge.rank(each.best()); })
+        ->best();
   };
 
   // Every start gets a trial, and every third round the worse half drops out, until the workers are left.
-  // A small workflow has the work for several coolings, and hotter ones.
   constexpr size_t Rounds = 48;
-  const bool isSmall = problem.taskCount() <= 300;
-  const size_t roundsPerCooling = isSmall ? Rounds / 6 : Rounds;
-  const size_t workPerRound = workFor(problem, options.effort) * workerCount / Rounds;
-  const double hottest = (isSmall ? 1.5 : 0.5) / static_cast<double>(problem.taskCount());
-  constexpr double Cooling = 0.005;
+  constexpr double Coldest = 0.005;
+  const size_t roundsPerCooling = Rounds / cooling.times;
+  const size_t workPerRound = allowance.work * allowance.workers / Rounds;
   const auto pointers = llvm::make_pointer_range(workers);
   std::vector<Annealer*> active(pointers.begin(), pointers.end());
   for (size_t round = 0; round < Rounds && !options.mustStop(); ++round) {
-    const size_t step = round % roundsPerCooling;
+    const double cooled =
+        static_cast<double>(round % roundsPerCooling) / static_cast<double>(roundsPerCooling - 1);
     const double temperature =
-        hottest * std::pow(Cooling, static_cast<double>(step) / static_cast<double>(roundsPerCooling - 1));
+        cooling.hottest / static_cast<double>(problem.taskCount()) * std::pow(Coldest, cooled);
     tbb::parallel_for(size_t{0}, active.size(), [&](size_t index) {
       active[index]->search(workPerRound / active.size(), temperature,
                             SplitMix(options.seed, index, round + 1), options);
     });
-
     options.reportProgress(static_cast<double>(round + 1) / Rounds);
-    if (isProved(leader().best()))
+    if (options.bounds.areReachedBy(problem.aim(), best().makespan, best().cost))
       break;
 
     std::ranges::stable_sort(active, {}, [&](const Annealer* each) { return judge.energy(each->current()); });
-    if (active.size() > workerCount && round % 3 == 2)
-      active.resize(std::max(workerCount, active.size() / 2));
-    else if (!isSmall && round >= Rounds / 4)
+    if (active.size() > allowance.workers && round % 3 == 2)
+      active.resize(std::max(allowance.workers, active.size() / 2));
+    else if (cooling.times == 1 && round >= Rounds / 4)
       for (Annealer* worker : llvm::drop_begin(active))
         worker->continueFrom(active.front()->current());
   }
-  return leader().best().makespan < OptionTable::NoRoute ? scheduleOf(leader().best(), problem)
-                                                         : std::nullopt;
+  return best();
 }
 
 } // namespace rsl

@@ -1,15 +1,30 @@
 #pragma once
 
+#include "planner/schedule/search/candidate.h"
 #include "planner/schedule/strategy.h"
 
 namespace rsl {
 
-/// Improves on `starts` by ruin and repair under simulated annealing, until the effort is spent or the
-/// objective is down to `bound`. Nothing if the problem is too large for it.
-///
-/// A fixed number of workers search side by side, and compare notes only between rounds, so the result does
-/// not depend on the threads.
-std::optional<Schedule> improveByAnnealing(const SchedulingProblem& problem, llvm::ArrayRef<Schedule> starts,
-                                           double bound, const SearchOptions& options);
+/// How much a stage of the search may do. The effort fixes both, so the threads do not change the result.
+struct Allowance {
+  size_t workers = 0;
+  /// For each, in edges and offers.
+  size_t work = 0;
+
+  Allowance operator*(double share) const {
+    return {workers, static_cast<size_t>(static_cast<double>(work) * share)};
+  }
+};
+
+struct Cooling {
+  /// The rise in the objective that is often accepted at first, in mean tasks' shares of it.
+  double hottest = 0;
+  /// With more than one, the workers stay apart; with one, they follow their leader.
+  size_t times = 1;
+};
+
+/// Simulated annealing over ruin-and-repair changes. The first start sets the scale of time and money.
+Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llvm::ArrayRef<Candidate> starts,
+                 Allowance allowance, Cooling cooling, const SchedulingOptions& options);
 
 } // namespace rsl

@@ -5,15 +5,12 @@
 #include <bit>
 
 namespace rsl {
-namespace {
 
 std::vector<TaskId> orderByStart(const TaskGraph& graph, const IdVector<TaskId, double>& starts) {
   std::vector<TaskId> order = graph.order();
   std::ranges::stable_sort(order, {}, [&](TaskId vertex) { return starts[vertex]; });
   return order;
 }
-
-} // namespace
 
 Rebuilder::Rebuilder(const SchedulingProblem& problem, const OptionTable& table)
     : graph_(problem.graph()), table_(table), remaining_(graph_.vertexCount()), tails_(graph_.vertexCount()),
@@ -137,6 +134,13 @@ Candidate candidateOf(const Schedule& schedule, const TaskGraph& graph) {
   candidate.order = orderByStart(graph, candidate.starts);
   candidate.queued.resize(graph.vertexCount());
   candidate.makespan = schedule.makespan;
+  candidate.cost = schedule.cost;
+  return candidate;
+}
+
+Candidate replayed(Candidate candidate, const SchedulingProblem& problem, const OptionTable& table) {
+  SplitMix unused(0, 0, 0);
+  Rebuilder(problem, table).rebuild(candidate, Change(candidate.order.size()), unused);
   return candidate;
 }
 

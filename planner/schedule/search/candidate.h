@@ -32,6 +32,9 @@ struct Change {
     Shifted,
   };
 
+  /// At first it changes nothing.
+  explicit Change(size_t vertices) : roles(vertices) {}
+
   IdVector<TaskId, Role> roles;
   double deadline = 0;
   double shift = 0;
@@ -84,8 +87,13 @@ private:
   size_t work_ = 0;
 };
 
-/// The sites and the order of a schedule. It must be rebuilt before it is used.
+/// No vertex may start before a parent.
+std::vector<TaskId> orderByStart(const TaskGraph& graph, const IdVector<TaskId, double>& starts);
+
+/// The sites and the order of a schedule. Its times hold only once it is `replayed`, or rebuilt.
 Candidate candidateOf(const Schedule& schedule, const TaskGraph& graph);
+
+Candidate replayed(Candidate candidate, const SchedulingProblem& problem, const OptionTable& table);
 
 /// The candidate on real machines.
 std::optional<Schedule> scheduleOf(const Candidate& candidate, const SchedulingProblem& problem);

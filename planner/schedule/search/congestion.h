@@ -1,0 +1,54 @@
+#pragma once
+
+#include "planner/schedule/problem.h"
+
+#include <array>
+
+namespace rsl {
+
+/// The load of one site over time, and the toll that it charges for room. It takes any load: the toll rises
+/// with the present excess, and remembers that of the past (an augmented Lagrangian).
+///
+/// Time is cut into periods. Load is counted in lanes, of which a typical task takes one.
+class Congestion {
+public:
+  static constexpr int Periods = 128;
+
+  /// `rate` is what a typical task pays here for a second.
+  Congestion(const NodeClass& site, double lanesPerMachine, double horizon, double rate);
+
+  /// What one more lane costs over an interval.
+  double toll(double start, double finish) const { return tollUntil(finish) - tollUntil(start); }
+
+  struct Spot {
+    double start = 0;
+    double toll = 0;
+  };
+  /// The start from `first` to `last` with the least toll, where each second later adds `slope`.
+  Spot cheapest(double first, double last, double runtime, double slope) const;
+
+  /// `lanes` is negative to take a load away.
+  void add(double start, double finish, double lanes);
+
+  /// Adds the present excess to the past's. `stiffness` is the share of `rate` that a lane of excess adds.
+  void reprice(double stiffness, double memory);
+
+private:
+  double tollUntil(double time) const {
+    const double position = std::clamp(time * periodsPerSecond_, 0.0, static_cast<double>(Periods));
+    const int period = static_cast<int>(position);
+    return before_[period] + ((position - period) * (before_[period + 1] - before_[period]));
+  }
+  void total(int from, int to);
+
+  double periodsPerSecond_;
+  double rate_;
+  float steepness_ = 0;
+  /// Load less capacity.
+  std::array<float, Periods> excess_{};
+  std::array<float, Periods> past_{};
+  /// The toll from time 0 to the start of each period.
+  std::array<double, Periods + 2> before_{};
+};
+
+} // namespace rsl

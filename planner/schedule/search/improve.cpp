@@ -1,0 +1,135 @@
+// Annealing finds the shape of a plan: where the forks and joins run, and how they share the time out.
+// Negotiation packs the cheap machines, which annealing is slow at. A last, cold annealing takes up the
+// slack.
+#include "planner/schedule/search/improve.h"
+
+#include "planner/schedule/search/annealing.h"
+#include "planner/schedule/search/negotiation.h"
+
+#include <tbb/parallel_for.h>
+
+namespace rsl {
+namespace {
+
+/// At the default effort, a worker takes about half a second for 100 tasks, and two from 1,000 on.
+Allowance allowanceFor(const SchedulingProblem& problem, unsigned effort) {
+  const auto tasks = static_cast<double>(problem.taskCount());
+  const double byDefault =
+      std::min({1e5 * tasks * tasks + 2e5 * tasks, 6e7 * std::max(1.0, std::pow(tasks / 100, 0.6)), 2.2e8});
+  const int extra = static_cast<int>(effort) - static_cast<int>(SearchOptions::DefaultEffort);
+  return {2 * static_cast<size_t>(1 + std::max(extra, 0)), static_cast<size_t>(std::ldexp(byDefault, extra))};
+}
+
+class StagedSearch {
+public:
+  StagedSearch(const SchedulingProblem& problem, const SchedulingOptions& options)
+      : problem_(problem), aim_(problem.aim()), table_(problem), options_(options),
+        allowance_(allowanceFor(problem, options.effort)), isSmall_(problem.taskCount() <= 300) {}
+
+  Candidate run(llvm::ArrayRef<Candidate> starts) {
+    // A small workflow has the work for several coolings, and hotter ones.
+    const Cooling hot = isSmall_ ? Cooling{1.5, 6} : Cooling{0.5, 1};
+    if (aim_.deadline == Unlimited && (aim_.budget == Unlimited || isSmall_))
+      return annealFor(1, starts, hot);
+
+    const double shaping = isSmall_ ? 0.5 : 0.12;
+    const double packing = isSmall_ ? 0.35 : 0.8;
+    std::vector<Candidate> found{annealFor(shaping, starts, hot)};
+    if (options_.bounds.areReachedBy(aim_, found.front().makespan, found.front().cost) || options_.mustStop())
+      return found.front();
+    if (aim_.deadline < Unlimited)
+      packWithinDeadline(packing, starts, found.front());
+    else
+      packWithinBudget(packing, std::ranges::min(starts, {}, &Candidate::makespan), found);
+    // Where there was nothing to pack, the shape is all that can improve.
+    return annealFor(1 - spent_, found, stages_ == 1 ? hot : Cooling{0.05, 1});
+  }
+
+private:
+  SchedulingOptions nextStage(double share) {
+    SchedulingOptions options{options_.part(spent_, spent_ + share), options_.bounds};
+    options.seed = SplitMix(options_.seed, 0, stages_++).next();
+    spent_ += share;
+    return options;
+  }
+
+  Candidate annealFor(double share, llvm::ArrayRef<Candidate> starts, Cooling cooling) {
+    return anneal(problem_, table_, starts, allowance_ * share, cooling, nextStage(share));
+  }
+
+  /// The workers take the starts in turn, of which there must be one. Gives the cheapest that they find.
+  Candidate packFor(double share, Negotiation kind, double deadline, llvm::ArrayRef<Candidate> starts) {
+    const SchedulingProblem aimed = problem_.aimedAt({deadline});
+    const SearchOptions options = nextStage(share);
+    SearchOptions silent = options;
+    silent.onProgress = nullptr;
+    std::vector<Candidate> found(allowance_.workers);
+    tbb::parallel_for(size_t{0}, found.size(), [&](size_t worker) {
+      found[worker] = negotiate(aimed, table_, starts[worker % starts.size()], (allowance_ * share).work,
+                                kind, SplitMix(options.seed, worker, 0), worker == 0 ? options : silent);
+    });
+    return std::ranges::min(found, {}, &Candidate::cost);
+  }
+
+  /// Several short tries at the shape, from different starts, beat one long one.
+  void packWithinDeadline(double share, llvm::ArrayRef<Candidate> starts, Candidate& best) {
+    constexpr size_t Tries = 3;
+    auto isOnTime = [&](const Candidate& candidate) {
+      return Aim{aim_.deadline}.isMetBy(candidate.makespan, 0);
+    };
+    if (!isOnTime(best) || aim_.deadline >= 100 * best.makespan)
+      return;
+    std::vector<Candidate> pool{best};
+    for (const Candidate& start : starts)
+      if (Candidate exact = replayed(start, problem_, table_); isOnTime(exact))
+        pool.push_back(std::move(exact));
+    for (size_t attempt = 0; attempt < Tries; ++attempt) {
+      Candidate packed = packFor(0.6 * share / Tries, Negotiation::Reshape, aim_.deadline, pool);
+      if (packed.cost < best.cost)
+        best = std::move(packed);
+      std::ranges::rotate(pool, pool.begin() + static_cast<ptrdiff_t>(allowance_.workers % pool.size()));
+    }
+    best = packFor(0.4 * share, Negotiation::Refine, aim_.deadline, best);
+  }
+
+  /// Looks for the deadline whose least cost is the budget. Cost falls about as the root of the time.
+  void packWithinBudget(double share, const Candidate& quickest, std::vector<Candidate>& found) {
+    constexpr int Tries = 4;
+    const Candidate quick = replayed(quickest, problem_, table_);
+    double deadline = found.front().makespan;
+    for (int attempt = 0; attempt < Tries && !options_.mustStop(); ++attempt) {
+      deadline = std::max(deadline, quick.makespan);
+      const Candidate* start = &quick;
+      for (const Candidate& other : found)
+        start = other.makespan <= deadline && other.cost < start->cost ? &other : start;
+      found.push_back(packFor(share / Tries, Negotiation::Reshape, deadline, *start));
+      deadline *= std::clamp(std::pow(found.back().cost / aim_.budget, 2), 0.7, 1.4);
+    }
+  }
+
+  const SchedulingProblem& problem_;
+  const Aim& aim_;
+  OptionTable table_;
+  const SchedulingOptions& options_;
+  Allowance allowance_;
+  bool isSmall_;
+  double spent_ = 0;
+  uint64_t stages_ = 0;
+};
+
+} // namespace
+
+std::optional<Schedule> improveBySearch(const SchedulingProblem& problem, llvm::ArrayRef<Schedule> starts,
+                                        const SchedulingOptions& options) {
+  if (starts.empty() || problem.taskCount() == 0 || options.effort == 0 || options.mustStop() ||
+      !OptionTable::fits(problem) ||
+      options.bounds.areReachedBy(problem.aim(), starts.front().makespan, starts.front().cost))
+    return std::nullopt;
+  std::vector<Candidate> candidates;
+  for (const Schedule& start : starts)
+    candidates.push_back(candidateOf(start, problem.graph()));
+  const Candidate best = StagedSearch(problem, options).run(candidates);
+  return best.makespan < OptionTable::NoRoute ? scheduleOf(best, problem) : std::nullopt;
+}
+
+} // namespace rsl

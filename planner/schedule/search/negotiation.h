@@ -1,0 +1,21 @@
+// The search for a cheap plan where many tasks compete for the cheap machines, after PathFinder's negotiated
+// congestion (McMurchie and Ebeling, 1995). Tasks take the places that suit them best, even at a full site,
+// and tolls rise there until those that gain least have left.
+#pragma once
+
+#include "planner/schedule/search/candidate.h"
+#include "planner/search.h"
+
+namespace rsl {
+
+enum class Negotiation : uint8_t {
+  /// Tolls start so low that forks and joins move far.
+  Reshape,
+  Refine,
+};
+
+/// The cheapest candidate on time that it finds from `start`, which must be on time .
+Candidate negotiate(const SchedulingProblem& problem, const OptionTable& table, const Candidate& start,
+                    size_t work, Negotiation kind, SplitMix random, const SearchOptions& options);
+
+} // namespace rsl
