@@ -23,18 +23,20 @@ struct Bounds {
 
 Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options);
 
-/// A time that no plan beats, and why.
-struct TimeBound {
+/// `leastTime`, raised by a look at the cores between each fork and join. Bounds for a deadline leave it out.
+double tightenedTime(const SchedulingProblem& problem, double leastTime, const SearchOptions& options);
+
+/// Tasks of which each waits for the one before it, so that no plan is quicker than `time`.
+struct LongestChain {
   struct Step {
     TaskId task;
     double soonestFinish = 0;
   };
 
   double time = 0;
-  /// Tasks of which each waits for the one before. Empty if it is the cores that are short.
-  std::vector<Step> chain;
+  std::vector<Step> steps;
 };
 
-TimeBound findTimeBound(const SchedulingProblem& problem);
+LongestChain findLongestChain(const SchedulingProblem& problem);
 
 } // namespace rsl

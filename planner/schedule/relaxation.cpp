@@ -27,9 +27,10 @@ struct Ascent {
 /// divided by its cores.
 class PriceFlow {
 public:
-  PriceFlow(const SchedulingProblem& problem, double deadline)
-      : problem_(problem), graph_(problem.graph()), deadline_(deadline), sites_(problem.sites().size()),
-        path_(findCriticalPath(problem.workflow(), problem.eligibility())),
+  /// With a `costWeight` of 0 every plan is free, so that a bound above 0 proves that there is none.
+  PriceFlow(const SchedulingProblem& problem, double deadline, double costWeight)
+      : problem_(problem), graph_(problem.graph()), deadline_(deadline), costWeight_(costWeight),
+        sites_(problem.sites().size()), path_(findCriticalPath(problem.workflow(), problem.eligibility())),
         choices_(findTimelyChoices(problem, deadline)), windowOf_(problem.taskCount()) {
     for (const NodeClass& site : problem.sites())
       perCore_.add(1 / (site.node->cpus * site.machines));
@@ -43,13 +44,12 @@ public:
       return {Unlimited, {}};
     double scale = 0;
     for (const Choice& choice : choices_.all())
-      scale += choice.cost;
-    total_.value =
-        std::log(std::max(scale / static_cast<double>(sites_), 1e-300) / std::max(deadline_, 1e-9));
+      scale += costWeight_ * choice.cost;
+    logCost_ = scale > 0 ? std::log(scale / static_cast<double>(sites_)) : 0;
+    total_.value = logCost_ - std::log(std::max(deadline_, 1e-9));
     // With much more flow, the bound would be lost in rounding.
     mostTotal_ = total_.value + 8;
-    logCost_ = std::log(std::max(scale / static_cast<double>(sites_), 1e-300));
-    cuts_.resize(sites_ * CutsPerSite, {{logCost_ - 7}});
+    cuts_.resize(sites_ * CutsPerSite, {{logCost_ - (scale > 0 ? 7 : 2)}});
 
     for (size_t iteration = 0; iteration < iterations && (iteration == 0 || !options.mustStop());
          ++iteration) {
@@ -196,7 +196,8 @@ private:
       };
       values.clear();
       for (const Choice& choice : choices)
-        values.push_back(choice.cost + priceOfCuts(choice) + (flows_[vertex] * choice.runtime) +
+        values.push_back((costWeight_ * choice.cost) + priceOfCuts(choice) +
+                         (flows_[vertex] * choice.runtime) +
                          (loadOf(choice) * (flows_[windowVertex(0, choice.site)] +
                                             (window > 0 ? flows_[windowVertex(window, choice.site)] : 0))));
       const double* best = std::ranges::min_element(values);
@@ -252,6 +253,7 @@ private:
   const SchedulingProblem& problem_;
   const TaskGraph& graph_;
   double deadline_;
+  double costWeight_;
   size_t sites_;
   CriticalPath path_;
   IdVector<SiteId, double> perCore_;
@@ -273,12 +275,22 @@ private:
   IdVector<VertexId, double> durations_;
 };
 
+size_t sizeOf(const SchedulingProblem& problem) {
+  return (problem.taskCount() * problem.sites().size()) + problem.graph().edgeCount() + 1;
+}
+
 } // namespace
 
 Relaxation relaxDeadline(const SchedulingProblem& problem, double deadline, const SearchOptions& options) {
-  constexpr size_t Work = 6'000'000;
-  const size_t size = (problem.taskCount() * problem.sites().size()) + problem.graph().edgeCount() + 1;
-  return PriceFlow(problem, deadline).ascend(std::clamp<size_t>(Work / size, 30, 600), options);
+  return PriceFlow(problem, deadline, 1)
+      .ascend(std::clamp<size_t>(6'000'000 / sizeOf(problem), 30, 600), options);
+}
+
+bool isTooShort(const SchedulingProblem& problem, double deadline, const SearchOptions& options) {
+  constexpr double Rounding = 1e-7;
+  return PriceFlow(problem, deadline, 0)
+             .ascend(std::clamp<size_t>(600'000 / sizeOf(problem), 30, 150), options)
+             .bound > Rounding;
 }
 
 } // namespace rsl

@@ -19,4 +19,7 @@ struct Relaxation {
 /// to choose alone. Any prices give a true bound, and a gradient ascent makes it tight.
 Relaxation relaxDeadline(const SchedulingProblem& problem, double deadline, const SearchOptions& options);
 
+/// Whether the same constraints prove that no plan meets `deadline`.
+bool isTooShort(const SchedulingProblem& problem, double deadline, const SearchOptions& options);
+
 } // namespace rsl

@@ -37,24 +37,21 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
                   "add a link, or put the nodes into one zone");
   const SchedulingOptions briefed{options, findBounds(problem, options)};
   const auto& [leastTime, leastCost, bound, suggestedSites] = briefed.bounds;
-  if (clearlyLess(aim.deadline, leastTime))
-    return noPlan(Verdict::Infeasible,
-                  fmt::format("no plan meets the deadline of {}: the workflow takes at least {}",
-                              formatDuration(aim.deadline), formatDuration(leastTime)),
-                  "'rslc why' shows the cause, and the nearest deadline that works");
-
+  auto tooShort = [&](double least) {
+    return noPlan(
+        Verdict::Infeasible,
+        fmt::format("no plan meets the deadline of {}{}", formatDuration(aim.deadline),
+                    least > aim.deadline ? ": the workflow takes at least " + formatDuration(least) : ""),
+        "'rslc why' shows the cause, and the nearest deadline that works");
+  };
+  if (clearlyLess(aim.deadline, leastTime) || bound == Unlimited)
+    return tooShort(tightenedTime(problem, leastTime, options));
   if (clearlyLess(aim.budget, leastCost))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets the budget of {}: the workflow costs at least {}",
                               money(aim.budget), money(leastCost)),
                   "allow more money, or add cheaper nodes");
 
-  if (bound == Unlimited)
-    return noPlan(
-        Verdict::Infeasible,
-        fmt::format("no plan meets the deadline of {}: some task is too far from its neighbours' data",
-                    formatDuration(aim.deadline)),
-        "'rslc why' shows the nearest deadline that works");
   if (aim.objective() == Objective::Cost && clearlyLess(aim.budget, bound))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets both limits: within {} the workflow costs at least {}",
@@ -62,6 +59,9 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
                   "allow more time, or more money");
 
   const std::optional<Schedule> schedule = strategy.run(problem, briefed);
+  if (aim.deadline < Unlimited && !(schedule && schedule->makespan <= aim.deadline))
+    if (const double least = tightenedTime(problem, leastTime, options); clearlyLess(aim.deadline, least))
+      return tooShort(least);
   const std::string advice =
       &strategy == &AutoScheduling ? "loosen the limit, or raise --effort" : "try --strategy auto";
   if (!schedule)

@@ -64,7 +64,7 @@ public:
       return;
     }
     print(out_, "Every task fits some node, but {}.\n", outcome.reason);
-    if (!problem_.strandedTask())
+    if (!problem_.strandedTask() && deadline != Unlimited)
       explainTime();
     out_ << "\nNearest change:\n";
 
@@ -81,21 +81,20 @@ public:
 private:
   void explainTime() {
     constexpr size_t MostSteps = 12;
-    const TimeBound bound = findTimeBound(problem_);
-    if (!clearlyLess(problem_.aim().deadline, bound.time))
-      return;
-    if (bound.chain.empty()) {
-      out_ << "\nThat is how long all the cores need for all the work.\n";
+    const LongestChain chain = findLongestChain(problem_);
+    if (!clearlyLess(problem_.aim().deadline, chain.time)) {
+      print(out_, "\nWith cores and money to spare, its longest chain of tasks would take {}.\n",
+            formatDuration(chain.time));
       return;
     }
     out_ << "\nEach of these waits for the one before it, even with the best node to itself:\n";
     TextTable table("lr");
     table.addRow({"Task", "Earliest finish"});
-    for (const auto [index, step] : llvm::enumerate(bound.chain)) {
-      if (index < MostSteps / 2 || index + (MostSteps / 2) >= bound.chain.size())
+    for (const auto [index, step] : llvm::enumerate(chain.steps)) {
+      if (index < MostSteps / 2 || index + (MostSteps / 2) >= chain.steps.size())
         table.addRow({problem_.workflow().tasks[step.task].name.str(), formatDuration(step.soonestFinish)});
       else if (index == MostSteps / 2)
-        table.addRow({fmt::format("({} more)", bound.chain.size() - MostSteps)});
+        table.addRow({fmt::format("({} more)", chain.steps.size() - MostSteps)});
     }
     table.print(out_);
   }
