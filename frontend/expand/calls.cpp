@@ -34,6 +34,8 @@ std::optional<Value> Expander::call(Evaluator& /*evaluator*/, const Expr& call, 
 
   const HostFunction* hosted = call.builtin ? nullptr : findHostFunction(call.name);
   const llvm::StringRef key = call.name.folded().text();
+  if (key == "time" && call.operands.empty() && isInTaskCondition())
+    return Value::late(&call, dimensions::Plain);
   const bool isForScheduler = !hosted && (!call.builtin || key == "time" || key == "random") && isVerbatim();
   if (!isForScheduler && (hosted ? hosted->arity != call.operands.size()
                                  : !call.builtin || !call.builtin->takes(call.operands.size())))

@@ -64,6 +64,8 @@ public:
   }
   /// Whether a bare name in that statement refers to anything.
   bool isDeclared(Site site, Symbol name) const;
+  /// Whether it refers to an attribute, which a reader could take for that of a scheduler's machine.
+  bool namesAttribute(Site site, Symbol name) const;
 
   /// Where `latency()` and its like get the network. It is asked for only if the program calls them.
   void setNetworkSource(std::function<const Network&()> source) { networkSource_ = std::move(source); }
@@ -135,6 +137,8 @@ private:
   Value fromAd(const Ad& ad, Party party, Symbol attribute);
   llvm::ArrayRef<Value> entitiesOf(StatementKind kind, std::optional<llvm::ArrayRef<Value>>& memo);
   bool isVerbatim();
+  /// There the time is late, as the scheduler tests the condition again when it matches the job.
+  bool isInTaskCondition();
 
   Value callDeclared(const Expr& call, const Scope* scope, Site function);
   Value callNetwork(const Expr& call, llvm::ArrayRef<Value> places);

@@ -74,6 +74,18 @@ bool Expander::isVerbatim() {
          engineNamed(site.statement->name.symbol);
 }
 
+bool Expander::isInTaskCondition() {
+  const Site site = reporter_.position().site;
+  return site && site.statement->kind == StatementKind::Condition &&
+         site.frame->owner->real().is(StatementKind::Task);
+}
+
+bool Expander::namesAttribute(Site site, Symbol name) const {
+  const Referent::Kind kind = scopes_.resolve(*site.frame, name, site).kind;
+  return kind == Referent::Kind::Attribute ||
+         (kind == Referent::Kind::BuiltIn && name.folded().text() == "name");
+}
+
 Value Expander::lookup(const Expr& name, const Scope& block) {
   auto& frame = const_cast<Frame&>(static_cast<const Frame&>(block));
   const Site defining = reporter_.position().site;
@@ -85,7 +97,10 @@ Value Expander::lookup(const Expr& name, const Scope& block) {
     const llvm::StringRef key = name.name.folded().text();
     if (key == "node" || key == "other" || key == "target")
       return lateParty(Party::Verbatim, compilation_.environment.exprs);
-    if (!isKnown || key == "my" || key == "currenttime")
+    // A default is nothing that the program has said, and HTCondor's machines have these names themselves.
+    const bool isSlotsOwn = llvm::is_contained({"cpus", "gpus", "memory", "disk"}, key) &&
+                            engineNamed(defining.statement->name.symbol) == Engine::HTCondor;
+    if (!isKnown || isSlotsOwn || key == "my" || key == "currenttime")
       return Value::late(&name, Dimension::unknown(), VerbatimRole);
   }
   if (isKnown)
@@ -311,7 +326,8 @@ Value Expander::builtIn(Entity& entity, Symbol name, const Expr& where) {
   if (key == "nodes" || key == "resources")
     return Value::list(key == "nodes" ? nodes() : entitiesOf(StatementKind::Resource, resources_));
   if (key == "currenttime")
-    return Value::integer(compilation_.environment.now);
+    return isInTaskCondition() ? Value::late(exprs.name(name), dimensions::Plain)
+                               : Value::integer(compilation_.environment.now);
   if (key == "allow_failure")
     return Value::boolean(false);
   if (key == "work")

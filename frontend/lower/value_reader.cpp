@@ -92,8 +92,37 @@ void ValueReader::addSettings(const Evaluated& item, Engine engine, Settings& se
       return refuse({item.site, &field, value, name.text()}, "a value");
     // A quantity keeps its dimension, since only the back end knows the unit that the engine wants.
     const Expr* expr = value.isQuantity() ? exprs.literal(value) : expander_.evaluator().lift(value);
+    if (engine == Engine::HTCondor && name.folded().text() == "requirements")
+      expr = requirements({item.site, &field, value, name.text()}, *expr);
     settings.push_back({engine, name, expr, field.range});
   }
+}
+
+const Expr* ValueReader::requirements(const Evaluated& item, const Expr& expr) {
+  // As in a submit file, text is an expression.
+  if (item.value.isString()) {
+    const Expr* parsed = expander_.compilation().environment.parseClassAd(item.value.asString());
+    if (!parsed)
+      reporter_.report(item.site, Code::BadValue, item.syntax->range,
+                       "this text is not a ClassAd expression");
+    return parsed ? parsed : &expr;
+  }
+  if (item.syntax->expr->op != Op::Field)
+    return &expr;
+  for (const Expr* clause : conjunctsOf(item.syntax->expr->operand(0))) {
+    Symbol own;
+    const bool readsOwn = anyPart(*clause, [&](const Expr& part) {
+      return part.op == Op::Name && expander_.namesAttribute(item.site, own = part.name);
+    });
+    const Value value = readsOwn ? expander_.evaluate(item.site, {clause}) : Value();
+    if (value.isBoolean())
+      reporter_
+          .report(item.site, Code::ConstantRequirement, item.syntax->range,
+                  "this requirement is always {}, since '{}' is replaced by its value here",
+                  value.asBoolean(), own)
+          .help(fmt::format("for the machine's attribute, write TARGET.{}", own));
+  }
+  return &expr;
 }
 
 ZoneId ValueReader::zone(Site site, const ExprSyntax& syntax, const Pool& pool) {

@@ -43,6 +43,9 @@ public:
   void refuse(const Evaluated& item, llvm::StringRef wanted);
 
 private:
+  /// `expr`, the setting of that name, as HTCondor is to test it.
+  const Expr* requirements(const Evaluated& item, const Expr& expr);
+
   Expander& expander_;
   Reporter& reporter_;
 };

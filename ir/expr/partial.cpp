@@ -178,9 +178,14 @@ Value Evaluator::deferComparison(const Expr& expr, Value left, Value right) {
   for (const size_t side : {0, 1}) {
     Value& own = sides[side];
     Value& opposite = sides[1 - side];
-    // A party is compared with a declaration by name.
-    if (own.isLate() && own.role() != 0 && opposite.isHandle() && !host_->asParty(opposite))
+    // A party is a declaration if their ads have the very same Name.
+    if (own.isLate() && own.role() != 0 && opposite.isHandle() && !host_->asParty(opposite)) {
       own = deferSelect(own, Symbol("Name"));
+      if (const Value name = host_->member(opposite, Symbol("Name"), expr); name.isString())
+        opposite = name;
+      if (expr.op == Op::Equal || expr.op == Op::NotEqual)
+        return defer({.op = expr.op == Op::Equal ? Op::Is : Op::Isnt}, sides, dimensions::Plain);
+    }
 
     // Compare in the attribute's own unit, so that `Memory >= 4 GiB` becomes `Memory >= 4096`.
     const Expr* scale = scaleOf(own);
