@@ -1,4 +1,5 @@
-rsl_library(rsl_backends FOLDERS . dot htcondor html kubernetes make shell text PUBLIC rsl_plan)
-rsl_embed(rsl_backends task_runtime.inc ${CMAKE_CURRENT_SOURCE_DIR}/shell/runtime.sh)
+rsl_library(rsl_backends FOLDERS . dot htcondor html kubernetes make shell slurm text PUBLIC rsl_plan)
+file(GLOB scripts CONFIGURE_DEPENDS */*.sh)
+rsl_embed(rsl_backends runtime_scripts.inc ${scripts})
 file(GLOB assets CONFIGURE_DEPENDS html/*.css html/*.js)
 rsl_embed(rsl_backends page_assets.inc ${assets})

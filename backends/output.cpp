@@ -241,8 +241,6 @@ bool OutputFolder::commit() {
     if (const std::string file = path_ + '/' + name.str(); fs::is_regular_file(file))
       renames.emplace_back(file, staging_ + "/.rslc-stale");
   stageManifest("after", names_);
-  for (const std::string& name : subfolders_)
-    succeeded(fs::create_directories(path_ + '/' + name, true, fs::all_all), path_ + '/' + name);
   return !failed_ && succeeded(renameAll(renames), path_);
 }
 

@@ -30,8 +30,6 @@ public:
   const std::string& path() const { return path_; }
 
   void write(llvm::StringRef name, Writer write, bool executable = false);
-  /// A folder for the engine to write into.
-  void addSubfolder(std::string name) { subfolders_.push_back(std::move(name)); }
 
   /// Moves the files into place, and removes those of an earlier time that are not among them.
   /// Returns false after a diagnostic.
@@ -47,7 +45,6 @@ private:
   std::string staging_;
   int stagingLock_ = -1;
   std::vector<std::string> names_;
-  std::vector<std::string> subfolders_;
   bool createdFolder_ = false;
   bool failed_ = false;
 };

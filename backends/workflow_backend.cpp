@@ -8,6 +8,15 @@
 
 namespace rsl {
 
+void emitForEngine(llvm::StringRef engine, const PlannedWorkflow& planned, OutputFolder& folder) {
+  if (engine == "make")
+    emitMake(planned, folder);
+  else if (engine == "slurm")
+    emitSlurm(planned, folder);
+  else
+    emitHTCondor(planned, folder);
+}
+
 std::vector<TaskId> tasksByStart(const WorkflowPlan& plan) {
   std::vector<std::pair<double, TaskId>> starts;
   starts.reserve(plan.tasks.size());

@@ -16,6 +16,8 @@ struct PlannedWorkflow {
   /// The parents that an engine must wait for, after transitive reduction.
   const IdLists<TaskId, TaskId>& parents;
   Compilation& compilation;
+  /// Whether each job goes to the very host of the plan, and not to any like it.
+  bool pinned = false;
 
   const Node& nodeOf(TaskId task) const { return network.pool().nodes()[plan.tasks[task].node]; }
 };
@@ -24,6 +26,10 @@ struct PlannedWorkflow {
 void emitHTCondor(const PlannedWorkflow& planned, OutputFolder& folder);
 /// `Makefile` and the tasks' scripts.
 void emitMake(const PlannedWorkflow& planned, OutputFolder& folder);
+/// `submit.sh` and the tasks' scripts.
+void emitSlurm(const PlannedWorkflow& planned, OutputFolder& folder);
+/// One of those three, by its name in `--to`.
+void emitForEngine(llvm::StringRef engine, const PlannedWorkflow& planned, OutputFolder& folder);
 void emitDot(const PlannedWorkflow& planned, llvm::raw_ostream& out);
 
 /// The plan for a person, on one screen whatever its size.

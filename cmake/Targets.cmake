@@ -28,11 +28,11 @@ function(rsl_library name)
   rsl_configure(${name})
 endfunction()
 
-# rsl_embed(TARGET HEADER FILE...): HEADER gets a `{"name", "text"},` for each file.
+# rsl_embed(TARGET HEADER FILE...): HEADER gets a `{"path", "text"},` for each file, by its path from here.
 function(rsl_embed target header)
   set(rows "")
   foreach(path ${ARGN})
-    get_filename_component(name ${path} NAME)
+    file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${path})
     file(READ ${path} text)
     string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()

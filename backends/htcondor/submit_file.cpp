@@ -1,6 +1,8 @@
 #include "backends/htcondor/submit_file.h"
 
+#include "backends/htcondor/requirements.h"
 #include "backends/htcondor/submit_syntax.h"
+#include "backends/shell/requests.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -21,7 +23,7 @@ bool isCommandName(llvm::StringRef name) {
 class SubmitFileWriter {
 public:
   SubmitFileWriter(const PlannedWorkflow& planned, TaskId task)
-      : tasks_(planned.workflow.classOf(task)), node_(planned.nodeOf(task)),
+      : planned_(planned), task_(task), tasks_(planned.workflow.classOf(task)), node_(planned.nodeOf(task)),
         origin_(planned.workflow.tasks[task].origin), exprs_(planned.compilation.environment.exprs),
         diagnostics_(planned.compilation.diagnostics),
         settings_(mergeSettings(Engine::HTCondor,
@@ -29,29 +31,29 @@ public:
 
   std::string write(llvm::StringRef folder) {
     text_ = fmt::format(R"(# {0}.
-executable = {1}/rslc-tasks-$(rsl_script:0).sh
-arguments = job $(rsl_task:0) $(rsl_retry:0)
-output = {1}/logs/$(rsl_script:0)/$(rsl_log:task).out
-error = {1}/logs/$(rsl_script:0)/$(rsl_log:task).err
-
-should_transfer_files = YES
-preserve_relative_paths = true
-transfer_input_files = $(rsl_inputs)
-rsl_nothing = ""
-transfer_output_files = $(rsl_outputs:$(rsl_nothing))
-
-# A failed task ends with its exit status and its messages, and is not held for the outputs that it lacks.
-when_to_transfer_output = ON_SUCCESS
-success_exit_code = 0
-max_retries = 0
+executable = {1}/rslc-sandbox.sh
+arguments = $(rsl_retry:0)
+output = {1}/state/tasks/$(rsl_log:job).out
+error = {1}/state/tasks/$(rsl_log:job).err
 stream_error = true
-# Any other hold fails the node too, unless a person asked for it or the input is being spooled.
+
+# The node's PRE script gathers the inputs, and its POST script puts the outputs in their places.
+rsl_transfer = {1}/state/transfer/$(rsl_job:0)
+should_transfer_files = YES
+when_to_transfer_output = ON_EXIT
+transfer_input_files = $(rsl_transfer)/rslc-in
+transfer_output_files = rslc-out
+transfer_output_remaps = "rslc-out = $(rsl_transfer)/rslc-out"
+# A hold fails the node, unless a person asked for it or the input is being spooled.
 periodic_remove = JobStatus == 5 && HoldReasonCode != 1 && HoldReasonCode != 15 && HoldReasonCode != 16
 
 )",
                         GeneratedMark, submitValue(folder));
     writeRequests();
-    if (!tasks_.image.empty())
+    // Programs are found as on the other engines, but a container has its own.
+    if (tasks_.image.empty())
+      text_ += "getenv = PATH\n";
+    else
       line("container_image", tasks_.image.str(), origin_);
     writeRequirements();
     for (const CustomAttribute& attribute : tasks_.attributes)
@@ -93,47 +95,28 @@ private:
   void writeRequests() {
     if (tasks_.demands.size() > 1)
       text_ += "rsl_choice = $(rsl_retry:0)\n";
-    auto request = [&](llvm::StringRef command, double Demand::* field, double unit) {
+    const std::vector<WholeDemand> requests = wholeDemandsOf(planned_, task_, "HTCondor");
+    auto request = [&](llvm::StringRef command, double WholeDemand::* field) {
       llvm::SmallVector<std::string> amounts;
-      for (const Demand& demand : tasks_.demands)
-        amounts.push_back(shortestText(std::ceil(demand.*field / unit)));
+      for (const WholeDemand& each : requests)
+        amounts.push_back(shortestText(each.*field));
       if (!llvm::all_equal(amounts))
         text_ += fmt::format("{} = $CHOICE(rsl_choice, {})\n", command, fmt::join(amounts, ", "));
       else if (amounts.front() != "0")
         text_ += fmt::format("{} = {}\n", command, amounts.front());
     };
-    request("request_cpus", &Demand::cpus, 1);
-    request("request_memory", &Demand::memory, MiB);
-    request("request_disk", &Demand::disk, KiB);
-    request("request_gpus", &Demand::gpus, 1);
-  }
-
-  /// A clause about the cost model's view of the node would match no real machine. The plan has met it.
-  bool isSettledByPlan(const Expr& clause) const {
-    static const Symbol typeOfRealAd("MyType");
-    return !node_.isAnywhere && (!isClassAdExpression(clause) || anyPart(clause, [&](const Expr& part) {
-      return part.op == Op::Select &&
-             (isPlanningAttribute(part.name) ||
-              (part.name.folded().text() == "name" && !node_.ad->find(typeOfRealAd)));
-    }));
+    request("request_cpus", &WholeDemand::cpus);
+    request("request_memory", &WholeDemand::memoryMiB);
+    request("request_disk", &WholeDemand::diskKiB);
+    request("request_gpus", &WholeDemand::gpus);
   }
 
   void writeRequirements() {
     const Expr* all = nullptr;
-    SourceRange origin = origin_;
-    auto add = [&](const Expr* clause, SourceRange from) {
-      all = all ? exprs_.make(Op::And, {all, clause}) : clause;
-      origin = from;
-    };
-    for (const Condition& condition : tasks_.conditions)
-      for (const Expr* clause : conjunctsOf(*condition.expr))
-        if (!isSettledByPlan(*clause))
-          add(clause, condition.origin);
-    for (const Setting& setting : settings_)
-      if (setting.name.folded().text() == "requirements")
-        add(setting.value, setting.origin);
+    for (const Condition& clause : requirementsOf(planned_, task_, settings_))
+      all = all ? exprs_.make(Op::And, {all, clause.expr}) : clause.expr;
     if (all)
-      expressionLine("requirements", *all, origin);
+      expressionLine("requirements", *all, origin_);
   }
 
   void writeSetting(const Setting& setting) {
@@ -145,6 +128,9 @@ private:
                                                "initial_dir",
                                                "iwd",
                                                "transfer_output_files",
+                                               "transfer_output_remaps",
+                                               "should_transfer_files",
+                                               "output_destination",
                                                "preserve_relative_paths",
                                                "transfer_executable"};
     const llvm::StringRef name = setting.name.text();
@@ -158,7 +144,7 @@ private:
       line(name, shortestText(std::ceil(value.asReal() / unitOf(key, value.dimension()))), setting.origin);
     else if (value.isString() && !key.starts_with('+') && !key.starts_with("my."))
       line(name, value.asString().str(), setting.origin,
-           key == "transfer_input_files" ? "$(rsl_inputs), " : "");
+           key == "transfer_input_files" ? "$(rsl_transfer)/rslc-in, " : "");
     else
       expressionLine(name, *setting.value, setting.origin);
   }
@@ -170,6 +156,8 @@ private:
     return key.contains("disk") || key == "image_size" ? KiB : MiB;
   }
 
+  const PlannedWorkflow& planned_;
+  TaskId task_;
   const TaskClass& tasks_;
   const Node& node_;
   SourceRange origin_;

@@ -25,16 +25,6 @@ llvm::StringRef whyNotSubmitValue(llvm::StringRef text) {
   return text.contains('$') && text.contains_insensitive("$(DOLLAR)") ? "it has the text $(DOLLAR)" : "";
 }
 
-llvm::StringRef whyNotTransferable(llvm::StringRef path) {
-  if (path.contains(','))
-    return "it has a comma";
-  if (path.starts_with("../"))
-    return "it leads out of the working directory";
-  if (path.starts_with('"') || path.ends_with('"'))
-    return "it starts or ends with a quote";
-  return whyNotSubmitValue(path);
-}
-
 // `$(x)` is expanded at submission and `$$(x)` at the match, and each has its own name for the dollar.
 std::string submitValue(llvm::StringRef text) {
   std::string value;
@@ -46,16 +36,6 @@ std::string submitValue(llvm::StringRef text) {
       value += "$$(DOLLARDOLLAR)";
     else if (text.consume_front("$"))
       value += "$(DOLLAR)";
-  }
-  return value;
-}
-
-std::string varsValue(llvm::StringRef text) {
-  std::string value;
-  for (const char c : submitValue(text)) {
-    if (c == '\\' || c == '"')
-      value += '\\';
-    value += c;
   }
   return value;
 }

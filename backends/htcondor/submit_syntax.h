@@ -1,4 +1,4 @@
-// How text must be spelt to pass unchanged through a submit file and through a DAG's VARS.
+// How text must be spelt to pass unchanged through a submit file.
 #pragma once
 
 #include "ir/expr/expr.h"
@@ -10,13 +10,9 @@ namespace rsl {
 
 /// Why `text` cannot be the value of a submit command; empty if it can.
 llvm::StringRef whyNotSubmitValue(llvm::StringRef text);
-/// Likewise for an item of a list of files.
-llvm::StringRef whyNotTransferable(llvm::StringRef path);
 
 /// `text` with its dollars hidden from both rounds of macro expansion.
 std::string submitValue(llvm::StringRef text);
-/// A submit value inside the quotes of a `VARS` line.
-std::string varsValue(llvm::StringRef text);
 
 /// Whether HTCondor can evaluate the expression: it has no form and no function that only RSL has.
 bool isClassAdExpression(const Expr& expr);

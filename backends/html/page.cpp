@@ -12,7 +12,8 @@ llvm::StringRef pageAsset(llvm::StringRef name) {
   static constexpr std::pair<llvm::StringRef, llvm::StringRef> Assets[] = {
 #include "page_assets.inc"
   };
-  return llvm::find_if(Assets, [&](const auto& asset) { return asset.first == name; })->second;
+  return llvm::find_if(Assets, [&](const auto& asset) { return asset.first.split('/').second == name; })
+      ->second;
 }
 
 } // namespace

@@ -1,5 +1,5 @@
 // Make only orders the tasks and runs them side by side. Its targets are not the users' files, whose names it
-// could not spell; the script decides whether a task is up to date.
+// could not spell; the scripts decide which tasks are up to date.
 #include "backends/shell/task_scripts.h"
 #include "ir/expr/interpolation.h"
 
@@ -14,31 +14,41 @@ std::string forRecipe(llvm::StringRef word) {
   return text;
 }
 
-void writeMakefile(const PlannedWorkflow& planned, llvm::StringRef folder, llvm::raw_ostream& out) {
-  const TaskGraph& graph = planned.workflow.graph;
-  print(out, "# {}. Start it from the working directory, with make -f and this file's path.\n",
-        GeneratedMark);
-  print(out,
-        "MAKEFLAGS += --no-builtin-rules\n.SUFFIXES:\n\ndefine run\n@bash {}{}/rslc-tasks-$(1).sh local "
-        "$(2)\nendef\n\n",
-        folder.starts_with('/') ? "" : "./", forRecipe(shellWord(folder)));
+void writeMakefile(const PlannedWorkflow& planned, const Jobs& jobs, llvm::StringRef folder,
+                   llvm::raw_ostream& out) {
+  print(out, R"(# {}. Start it from the working directory, with make -f and this file's path.
+MAKEFLAGS += --no-builtin-rules
+.SUFFIXES:
+.PHONY: all
 
-  // Make starts what is ready in this order.
-  out << ".PHONY: all\nall:";
-  for (const auto [position, task] : llvm::enumerate(tasksByStart(planned.plan)))
-    print(out, "{} task-{}", position % 10 == 0 ? " \\\n " : "", task.index());
+define engine
+bash {}{}/rslc-engine.sh
+endef
+
+# The script finds out which jobs are due, and starts Make again with that list.
+ifndef surveyed
+all: ; @$(engine) from_make $(MAKE)
+else
+run = $(if $(due-$(1)),@$(engine) job $(1))
+
+# Make starts what is ready in this order.
+all:)",
+        GeneratedMark, folder.starts_with('/') ? "" : "./", forRecipe(shellWord(folder)));
+  for (const auto [position, job] : llvm::enumerate(jobs.byStart()))
+    out << (position % 10 == 0 ? " \\\n  job-" : " job-") << job.index();
   out << "\n\t@:\n";
 
-  for (const TaskId vertex : idsBelow<TaskId>(graph.vertexCount())) {
-    print(out, "\n# {0}\n.PHONY: task-{1}\ntask-{1}:",
-          graph.isBarrier(vertex) ? "A barrier" : safeName(planned.workflow.tasks[vertex].name),
-          vertex.index());
-    for (const TaskId parent : planned.parents[vertex])
-      print(out, " task-{}", parent.index());
+  for (const TaskId vertex : jobs.order()) {
+    const bool isBarrier = planned.workflow.graph.isBarrier(vertex);
+    print(out, "\n# {0}\n.PHONY: job-{1}\njob-{1}:",
+          isBarrier ? "A barrier" : safeName(planned.workflow.tasks[vertex].name), vertex.index());
+    for (const TaskId parent : jobs.parents(vertex))
+      out << " job-" << parent.index();
     out << '\n';
-    if (!graph.isBarrier(vertex))
-      print(out, "\t$(call run,{},{})\n", scriptOf(vertex), vertex.index());
+    if (!isBarrier)
+      out << "\t$(call run," << vertex.index() << ")\n";
   }
+  out << "endif\n";
 }
 
 } // namespace
@@ -49,8 +59,10 @@ void emitMake(const PlannedWorkflow& planned, OutputFolder& folder) {
         Code::CannotEmit, {}, "Make cannot name the folder '{}', as it has a newline", folder.path());
     return;
   }
-  writeTaskScripts(planned, folder);
-  folder.write("Makefile", [&](llvm::raw_ostream& out) { writeMakefile(planned, folder.path(), out); });
+  const Jobs jobs(planned);
+  writeTaskScripts(planned, jobs, folder);
+  writeRuntimeScript("make/engine.sh", folder);
+  folder.write("Makefile", [&](llvm::raw_ostream& out) { writeMakefile(planned, jobs, folder.path(), out); });
 }
 
 } // namespace rsl

@@ -71,7 +71,7 @@ struct Task {
 
 struct Replica {
   ZoneId zone;
-  /// A URL, or a path on that node.
+  /// A URL, or a path on that node. Empty for what a finished task has left where its readers will find it.
   llvm::StringRef location;
 };
 

@@ -1,34 +1,36 @@
 #include "tests/support/engine_checks.h"
 
+#include "ir/expr/interpolation.h"
 #include "ir/expr/printer.h"
 #include "ir/support/text.h"
 #include "tests/support/dice.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 namespace rsl::test {
 namespace {
 
 /// Text made of pieces that shells, Make, submit files or DAGs give a meaning to.
-std::string awkwardText(Dice& dice, bool forFileName) {
+std::string awkwardText(Dice& dice) {
   std::string text = "x";
   for (int pieces = dice.between(2, 6); pieces > 0; --pieces) {
     text += dice.oneOf({" ",  "'", "\"", "$(x)", "$$(x)", "$HOME", "${x}", "$",   "`id`", "%j", "#",
                         "\\", "*", ";",  "&",    "é",     "=",     ":",    "{a}", "~",    "!"});
-    if (!forFileName)
-      text += dice.oneOf({"", "", ",", "\n", "\t", "$(DOLLAR)"});
+    text += dice.oneOf({"", "", ",", "\n", "\t", "$(DOLLAR)"});
   }
-  return text + (forFileName ? "y" : "");
+  return text;
 }
 
-std::vector<std::string> awkwardTexts(size_t count, bool forFileName) {
+std::vector<std::string> awkwardTexts(size_t count) {
   Dice dice(count);
   std::vector<std::string> texts;
   while (texts.size() < count)
-    texts.push_back(awkwardText(dice, forFileName));
+    texts.push_back(awkwardText(dice));
   return texts;
 }
 
-const std::vector<std::string> Arguments = awkwardTexts(60, false);
-const std::vector<std::string> FileNames = awkwardTexts(30, true);
+const std::vector<std::string> Arguments = awkwardTexts(60);
+const std::vector<std::string> FileNames = awkwardTexts(30);
 
 std::string asRslList(const std::vector<std::string>& texts) {
   std::string list = "[";
@@ -82,6 +84,37 @@ void checkAwkwardResults(const Sandbox& sandbox) {
   BOOST_TEST(sandbox.read("grown") ==
              fmt::format("reference\nodd names/{}128\n", fmt::join(FileNames, "odd names/")));
   BOOST_TEST(sandbox.has("last"));
+}
+
+void writeScenarios(const Sandbox& sandbox, const std::string& engine) {
+  std::string all = fmt::format("export ENGINE={}\n", engine);
+  for (const std::filesystem::path& path : filesUnder(sourcePath("tests/engines"), ".rsl")) {
+    const std::string text = readFile(path);
+    std::string script;
+    for (const llvm::StringRef line : llvm::split(llvm::StringRef(text).rtrim(), '\n')) {
+      if (!line.starts_with("//>"))
+        script += fmt::format("printf '%s\\n' {}\n", shellWord(line));
+      if (line.starts_with("//$ "))
+        script += fmt::format("{{ {0}; }} >../{1}.step 2>&1 || echo \"[exit $?]\" >>../{1}.step\nsed "
+                              "'s|^|//> |; s/ *$//' ../{1}.step\n",
+                              line.drop_front(4), path.stem().string());
+    }
+    sandbox.write("scenarios" / path.stem() / path.filename(), text);
+    sandbox.write("scenarios" / path.stem() += ".sh", script);
+    all +=
+        fmt::format("(cd scenarios/{0} && timeout 200 bash ../{0}.sh >../{0}.out) &\n", path.stem().string());
+  }
+  sandbox.write("scenarios.sh", all + "wait\n");
+}
+
+void checkScenarios(const Sandbox& sandbox, bool mayRefresh) {
+  for (const std::filesystem::path& path : filesUnder(sourcePath("tests/engines"), ".rsl")) {
+    const std::string actual = "scenarios" / path.stem() += ".out";
+    if (mayRefresh && std::getenv("RSLC_REFRESH"))
+      writeFile(path, sandbox.read(actual));
+    const Outcome difference = sandbox.run("diff -u " + word(path) + ' ' + actual);
+    BOOST_TEST(difference.status == 0, "the output has changed:\n" << difference.out);
+  }
 }
 
 } // namespace rsl::test

@@ -1,13 +1,20 @@
-// Workflows that every engine must run alike.
+// Checks that every engine must pass alike.
 #pragma once
 
 #include "tests/support/sandbox.h"
 
 namespace rsl::test {
 
-/// Writes `texts.rsl`, whose tasks pass awkward text through names, paths, arguments and variables, and use
-/// tools, directories, replicas and retries.
+/// Writes `texts.rsl`, whose arguments, variables, file names and task names are full of characters that some
+/// engine gives a meaning to. It also uses tools, replicas, retries and directories.
 void writeAwkwardWorkflow(const Sandbox& sandbox);
+/// After that workflow has run.
 void checkAwkwardResults(const Sandbox& sandbox);
+
+/// Writes `scenarios.sh`, which plays the transcripts of tests/engines side by side, each in a folder of its
+/// own.
+void writeScenarios(const Sandbox& sandbox, const std::string& engine);
+/// After that script has run. The expected output is the same for every engine.
+void checkScenarios(const Sandbox& sandbox, bool mayRefresh = false);
 
 } // namespace rsl::test

@@ -17,68 +17,74 @@ boost::test_tools::assertion_result hasHTCondor(boost::unit_test::test_unit_id /
 struct CondorSandbox : Sandbox {
   std::string onPool(const std::string& script) const {
     write("on-pool.sh", script);
-    return output("[ $EUID != 0 ] || chown -R nobody .\n" + word(sourcePath("scripts/with-htcondor")) +
-                  " bash -e on-pool.sh");
+    // The pool's user may not be able to reach the build.
+    return output("mkdir -p ../bin && cp \"$(command -v rslc)\" ../bin && PATH=${PWD%/*}/bin:$PATH\n"
+                  "[ $EUID != 0 ] || chown -R nobody .\n" +
+                  word(sourcePath("scripts/with-htcondor")) + " bash -e on-pool.sh");
   }
 
-  /// DAGMan's exit status.
-  int runDag(const std::string& dag) const {
-    return std::stoi(onPool(fmt::format(R"(condor_submit_dag '{0}' >&2
-      condor_wait -wait 200 '{0}.dagman.log' >&2
-      sed -n 's/.*EXITING WITH STATUS //p' '{0}.dagman.out')",
-                                        dag)));
+  /// A pool is slow to start and mostly idle, so DAGs share one. Each leaves its exit status in DAG.status.
+  static std::string submit(const std::string& dag) {
+    return fmt::format(R"((condor_submit_dag '{0}' && condor_wait -wait 200 '{0}.dagman.log'
+      sed -n 's/.*EXITING WITH STATUS //p' '{0}.dagman.out' > '{0}.status') &
+      )",
+                       dag);
   }
 };
 
 BOOST_FIXTURE_TEST_SUITE(htcondor_test, CondorSandbox, *boost::unit_test::precondition(hasHTCondor))
 
-BOOST_AUTO_TEST_CASE(the_word_count_runs) {
-  output("rslc emit " + word(sourcePath("examples/wordcount.rsl")) + " --to htcondor -o dag");
-  BOOST_TEST(runDag("dag/wordcount.dag") == 0);
-  BOOST_TEST(read("total.txt") == "10000\n");
+BOOST_AUTO_TEST_CASE(the_scenarios_play) {
+  writeScenarios(*this, "htcondor");
+  onPool("bash scenarios.sh");
+  checkScenarios(*this);
 }
 
-BOOST_AUTO_TEST_CASE(tasks_run_where_they_were_planned) {
+BOOST_AUTO_TEST_CASE(dags_run_with_no_rslc_at_hand) {
+  writeAwkwardWorkflow(*this);
   write("sites.rsl", R"(
     node a { Site = "a"; htcondor = [requirements = TARGET.Site == "a"]; }
-    node b { Site = "b"; speed = 100; htcondor = [requirements = TARGET.Site == "b"]; }
+    node b { Site = "b"; speed = 100; htcondor = [requirements = "TARGET.Site == \"b\""]; }
     template Where { run = sh"grep '^Site ' $_CONDOR_MACHINE_AD > {outputs}"; }
     workflow sites {
       for i in 1..3 { task planned[i] : Where { output f"planned{i}"; } }
       for i in 1..2 { task tied[i] : Where { output f"tied{i}"; condition regexp("^\\x61$", node.Site); after planned; } }
     })");
-  output("rslc emit sites.rsl --to htcondor -o \"$PWD/dag\"");
-  BOOST_TEST(runDag("dag/sites.dag") == 0);
-  BOOST_TEST(output("cat planned? | uniq -c") == "      3 Site = \"b\"\n");
-  BOOST_TEST(output("cat tied? | uniq -c") == "      2 Site = \"a\"\n");
-}
-
-BOOST_AUTO_TEST_CASE(a_failing_task_fails_the_dag_and_is_never_held) {
   write("fails.rsl", R"(workflow fails {
       task broken { output "never"; retries = 1; run = sh"echo 'out of luck' >&2; exit 3"; }
       task forgetful { output "forgotten"; run = ["true"]; }
+      task lacking { input "absent"; run = ["true"]; }
+      task held { htcondor = [transfer_input_files = "absent"]; run = ["true"]; }
       task child { input "never"; output "child"; run = sh"touch child"; }
     })");
-  output("rslc emit fails.rsl --to htcondor -o dag");
-  BOOST_TEST(runDag("dag/fails.dag") == 1);
-  BOOST_TEST(output("grep -c 'return value 3' dag/fails.dag.nodes.log") == "2\n");
-  BOOST_TEST(run("grep 'Job was held' dag/fails.dag.nodes.log").out == "");
-  BOOST_TEST(read("dag/logs/0/broken-0.err") == "out of luck\n");
-  BOOST_TEST(read("dag/logs/0/forgetful-1.err") == "rslc: the output forgotten is missing\n");
-  BOOST_TEST((!has("never") && !has("forgotten") && !has("child")));
-}
-
-BOOST_AUTO_TEST_CASE(a_missing_input_fails_the_dag_too) {
-  write("lacks.rsl", R"(workflow lacks { task t { input "absent"; run = ["true"]; } })");
-  output("rslc emit lacks.rsl --to htcondor -o dag");
-  BOOST_TEST(runDag("dag/lacks.dag") == 1);
-}
-
-BOOST_AUTO_TEST_CASE(text_arrives_intact) {
-  writeAwkwardWorkflow(*this);
-  output("rslc emit texts.rsl --to htcondor -o 'the dag'");
-  BOOST_TEST(runDag("the dag/texts.dag") == 0);
+  write("pinned.rsl", R"(import "pool.ads" as campus;
+    workflow pinned {
+      task t {
+        condition node == campus["slot4@node1.example.org"] && time() > 0 && any(node.Cpus > n for n in [0, 9]);
+        output "slot";
+        run = sh"grep '^SlotID ' $_CONDOR_MACHINE_AD > slot";
+      }
+    })");
+  output(
+      R"(rslc emit texts.rsl --to htcondor -o 'the dag' && rslc emit sites.rsl --to htcondor -o "$PWD/sites" &&
+            rslc emit fails.rsl --to htcondor -o fails)");
+  onPool(submit("the dag/texts.dag") + submit("sites/sites.dag") + submit("fails/fails.dag") +
+         "until condor_status -long | tee pool.ads | grep -q '^Name = \"slot4@'; do sleep 0.2; done\n"
+         "rslc emit pinned.rsl --pin --to htcondor -o pinned\n" +
+         submit("pinned/pinned.dag") + "wait");
+  BOOST_TEST(output("cat {'the dag',sites,pinned,fails}/*.status | xargs") == "0 0 0 1\n");
   checkAwkwardResults(*this);
+
+  BOOST_TEST(output("cat planned? | uniq -c") == "      3 Site = \"b\"\n");
+  BOOST_TEST(output("cat tied? | uniq -c") == "      2 Site = \"a\"\n");
+  BOOST_TEST(read("slot") == "SlotID = 4\n");
+
+  BOOST_TEST(output("grep -c 'return value 3' fails/fails.dag.nodes.log") == "2\n");
+  BOOST_TEST(output("grep -c 'Job was held' fails/fails.dag.nodes.log") == "1\n");
+  BOOST_TEST(output("cat fails/state/tasks/{broken,forgetful,lacking}-*.err") ==
+             "out of luck\nrslc: the output forgotten is missing\nrslc: the input absent is missing\n");
+  BOOST_TEST(output("grep -c 'absent.*No such file' fails/state/tasks/held-*.failure") == "1\n");
+  BOOST_TEST((!has("never") && !has("forgotten") && !has("child")));
 }
 
 BOOST_AUTO_TEST_CASE(the_variants_submit_files_pass_a_dry_run,

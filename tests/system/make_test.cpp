@@ -25,6 +25,30 @@ BOOST_FIXTURE_TEST_CASE(a_command_may_be_longer_than_one_argument, Sandbox) {
   BOOST_TEST(read("n") == "50000\n");
 }
 
+BOOST_FIXTURE_TEST_CASE(the_scenarios_play, Sandbox) {
+  writeScenarios(*this, "local");
+  output("bash scenarios.sh");
+  checkScenarios(*this, /*mayRefresh=*/true);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_killed_run_loses_no_finished_work, Sandbox) {
+  write("w.rsl", R"(workflow w {
+      task first { output "first"; run = sh"echo first >> calls; touch first"; }
+      task second { after first; output "second"; run = sh"echo half > second; test -e hurry || sleep 100"; }
+    })");
+  output("set -m; rslc run w.rsl & until [ -e second ]; do sleep 0.05; done; kill -KILL -- -$!");
+  BOOST_TEST(output("touch hurry; rslc run w.rsl") == "w: 1 task done, 1 up to date.\n");
+  BOOST_TEST(read("calls") == "first\n");
+}
+
+BOOST_FIXTURE_TEST_CASE(of_runs_that_start_together_only_one_does_the_work, Sandbox) {
+  write(
+      "w.rsl",
+      R"(workflow w { for i in 1..3 { task t[i] { output f"{i}"; run = sh"echo {i} | tee {i} >> calls"; } } })");
+  output("for i in 1 2 3 4; do rslc run w.rsl & done; wait");
+  BOOST_TEST(output("sort calls") == "1\n2\n3\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace rsl::test

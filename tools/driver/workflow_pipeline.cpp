@@ -76,7 +76,8 @@ public:
 
   void emit(llvm::StringRef to, llvm::StringRef path) const override {
     const IdLists<TaskId, TaskId> parents = reduceTransitively(workflow_.graph);
-    const PlannedWorkflow planned{workflow_, network_, plan_, parents, compilation_};
+    const PlannedWorkflow planned{workflow_, network_,     plan_,
+                                  parents,   compilation_, session_.commandLine().has("--pin")};
     if (to == "dot") {
       writeResultFile(
           path, session_.out(), [&](llvm::raw_ostream& out) { emitDot(planned, out); },
@@ -92,7 +93,7 @@ public:
           .help("its tasks run on htcondor, slurm or make");
     } else {
       OutputFolder folder(path, compilation_.diagnostics);
-      (to == "make" ? emitMake : emitHTCondor)(planned, folder);
+      emitForEngine(to, planned, folder);
       session_.stopOnErrors();
       folder.commit();
     }

@@ -5,23 +5,27 @@
 
 namespace rsl {
 
+Command cancelCommand();
 Command convertCommand();
 Command emitCommand();
 Command evalCommand();
 Command irCommand();
 Command lintCommand();
+Command logsCommand();
 Command manualCommand();
 Command matchCommand();
 Command planCommand();
 Command releaseCommand();
 Command runCommand();
+Command statusCommand();
 Command verifyCommand();
 Command whyCommand();
 
 inline std::vector<Command> allCommands() {
   return {
-      planCommand(), emitCommand(),  runCommand(),  releaseCommand(), verifyCommand(), lintCommand(),
-      whyCommand(),  matchCommand(), evalCommand(), convertCommand(), manualCommand(), irCommand(),
+      planCommand(),   emitCommand(),    runCommand(),     statusCommand(), logsCommand(),
+      cancelCommand(), releaseCommand(), verifyCommand(),  lintCommand(),   whyCommand(),
+      matchCommand(),  evalCommand(),    convertCommand(), manualCommand(), irCommand(),
   };
 }
 

@@ -23,8 +23,9 @@ ExitStatus runEmit(Session& session) {
 
 Command emitCommand() {
   return {"emit", "FILE... --to ENGINE -o PATH", "Plan, and write the files that an engine runs",
-          planningFlags({{"--to", "htcondor|make|kubernetes|dot|html", "What to write"},
+          planningFlags({{"--to", "htcondor|slurm|make|kubernetes|dot|html", "What to write"},
                          {"-o", "PATH", "A folder for an engine, or a file for dot and html", "--output"},
+                         {"--pin", "", "Send each job to its planned host, not to any like it"},
                          {"--plan", "PLAN", "Take this saved plan instead of planning"}}),
           runEmit};
 }

@@ -1,0 +1,76 @@
+#include "backends/shell/jobs.h"
+
+#include <algorithm>
+
+namespace rsl {
+
+Jobs::Jobs(const PlannedWorkflow& planned) : planned_(planned) {
+  const TaskGraph& graph = planned.workflow.graph;
+  // Where tasks start together, as those that take no time do, a parent stays before its child.
+  std::vector<std::pair<double, TaskId>> starts;
+  starts.reserve(graph.taskCount());
+  for (const TaskId vertex : graph.order())
+    if (!graph.isBarrier(vertex))
+      starts.emplace_back(planned.plan.tasks[vertex].start, vertex);
+  std::ranges::stable_sort(starts, llvm::less_first());
+  const auto inOrder = llvm::make_second_range(starts);
+  const std::vector<TaskId> tasks(inOrder.begin(), inOrder.end());
+
+  join(tasks);
+  order_ = graph.order();
+  if (hasJoined_)
+    separateCycles();
+  members_ = IdLists<TaskId, TaskId>::grouped(
+      graph.taskCount(), tasks, [&](TaskId task) { return firsts_[task]; }, std::identity());
+  auto isJoined = [&](TaskId vertex) { return firsts_[vertex] != vertex; };
+  byStart_ = tasksByStart(planned.plan);
+  std::erase_if(byStart_, isJoined);
+  std::erase_if(order_, isJoined);
+}
+
+void Jobs::join(llvm::ArrayRef<TaskId> tasks) {
+  for (const TaskId vertex : idsBelow<TaskId>(planned_.workflow.graph.vertexCount()))
+    firsts_.add(vertex);
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, TaskId> known;
+  for (const TaskId task : tasks) {
+    const Placement& placed = planned_.plan.tasks[task];
+    if (!placed.job)
+      continue;
+    const TaskClassId taskClass = planned_.workflow.tasks[task].taskClass;
+    firsts_[task] =
+        known.try_emplace({placed.job.index(), taskClass.index(), placed.node.index()}, task).first->second;
+    hasJoined_ |= firsts_[task] != task;
+  }
+}
+
+/// Sets the parents and the order, or else returns jobs that wait for each other.
+std::vector<TaskId> Jobs::contract() {
+  std::vector<Dependency> dependencies;
+  for (const TaskId vertex : firsts_.ids())
+    for (const TaskId parent : planned_.parents[vertex])
+      if (firsts_[parent] != firsts_[vertex])
+        dependencies.push_back({firsts_[parent], firsts_[vertex]});
+  auto built = TaskGraph::build(firsts_.size(), 0, std::move(dependencies));
+  if (Cycle* cycle = std::get_if<Cycle>(&built))
+    return std::move(cycle->vertices);
+  const TaskGraph& graph = std::get<TaskGraph>(built);
+  order_ = graph.order();
+  for (const TaskId vertex : firsts_.ids())
+    parents_.add(llvm::to_vector(llvm::map_range(graph.parents(vertex), std::mem_fn(&Edge::other))));
+  return {};
+}
+
+void Jobs::separateCycles() {
+  constexpr int MostRounds = 20;
+  for (int round = 0;; ++round) {
+    std::vector<TaskId> cycle = contract();
+    if (cycle.empty())
+      return;
+    llvm::sort(cycle);
+    for (const TaskId vertex : firsts_.ids())
+      if (round == MostRounds || std::ranges::binary_search(cycle, firsts_[vertex]))
+        firsts_[vertex] = vertex;
+  }
+}
+
+} // namespace rsl

@@ -1,0 +1,88 @@
+// Emitted scripts on a real, throw-away cluster: one node of four cores, in the partitions "a" and "b".
+#include "tests/support/engine_checks.h"
+
+namespace rsl::test {
+namespace {
+
+boost::test_tools::assertion_result hasSlurm(boost::unit_test::test_unit_id /*test*/) {
+  const bool present = std::filesystem::exists("/usr/sbin/slurmctld");
+  if (!present)
+    BOOST_TEST_MESSAGE("skipped, since Slurm is not installed");
+  return present;
+}
+
+} // namespace
+
+struct SlurmSandbox : Sandbox {
+  /// The script may call `drain`, which waits for the queue to be empty.
+  std::string onCluster(const std::string& script, const std::string& configuration = "") const {
+    write("on-cluster.sh", "drain() { while [ -n \"$(squeue -h)\" ]; do sleep 0.2; done; }\n" + script);
+    write("extra.conf", configuration + '\n');
+    return output("SLURM_EXTRA=extra.conf " + word(sourcePath("scripts/with-slurm")) +
+                  " bash -e on-cluster.sh");
+  }
+
+  /// Puts `script` before every call of sbatch.
+  void wrapSbatch(const std::string& script) const {
+    write("bin/sbatch", "#!/bin/bash\n" + script + "\nexec /usr/bin/sbatch \"$@\"\n");
+    output("chmod +x bin/sbatch");
+  }
+};
+
+BOOST_FIXTURE_TEST_SUITE(slurm_test, SlurmSandbox, *boost::unit_test::precondition(hasSlurm))
+
+BOOST_AUTO_TEST_CASE(the_scenarios_play) {
+  writeScenarios(*this, "slurm");
+  onCluster("bash scenarios.sh");
+  checkScenarios(*this);
+}
+
+BOOST_AUTO_TEST_CASE(scripts_run_with_no_rslc_at_hand) {
+  writeAwkwardWorkflow(*this);
+  write("asks.rsl", R"rsl(
+    node node1 { Cpus = 4; slurm = [partition = "b"; constraint = "ssd"]; }
+    workflow asks {
+      slurm = [comment = "it's $(x)"];
+      task grows {
+        cpus = 2; memory = 100 MiB * attempt; timeout = 90 s; retries = 2; output "granted";
+        run = sh"""test {attempt} = 2; squeue -h -j $SLURM_JOB_ID -o '%P %c %m %l %n %f %k' > granted""";
+      }
+      task killed { allow_failure = true; run = sh"scancel $SLURM_JOB_ID; sleep 100"; }
+      task survivor { after killed, grows; output "survivor"; run = ["touch", outputs]; }
+    })rsl");
+  output("rslc emit texts.rsl --to slurm -o 'a $b %j #c' && rslc emit asks.rsl --pin --to slurm -o asks");
+  onCluster("export PATH=/usr/bin:/bin; 'a $b %j #c/submit.sh'; asks/submit.sh; drain");
+  checkAwkwardResults(*this);
+  BOOST_TEST(read("granted") == "b 2 200M 3:00 node1 ssd it's $(x)\n");
+  BOOST_TEST(has("survivor"));
+}
+
+BOOST_AUTO_TEST_CASE(a_child_never_runs_after_a_parent_that_slurm_has_forgotten) {
+  write("w.rsl", R"(workflow w {
+      for i in 1..3 { task parent[i] { run = sh"test {i} != 2"; } }
+      for i in 1..3 { task child[i] { after parent; run = sh"touch child"; } }
+    })");
+  wrapSbatch(R"sh(while [ -n "$(squeue -h -t all)" ]; do sleep 0.2; done)sh");
+  onCluster("rslc emit w.rsl --to slurm -o w; PATH=$PWD/bin:$PATH w/submit.sh; drain", "MinJobAge=2");
+  BOOST_TEST(output("cat w/state/run/slurm/* | uniq -c") ==
+             "      3 rslc: a task before this one has not succeeded\n");
+  BOOST_TEST(!has("child"));
+}
+
+BOOST_AUTO_TEST_CASE(arrays_keep_within_the_limits) {
+  write("w.rsl", R"(workflow w {
+      for i in 1..14 { task part[i] { output f"parts/{i}"; run = sh"echo {i} > {outputs}"; } }
+      task sum { input part.outputs; output "sum"; run = sh"cat {inputs} | xargs > sum"; }
+    })");
+  wrapSbatch(
+      R"sh(echo "$(squeue -h -r | wc -l) $(grep -oP -- '--array=0-\K\d+' <<<"$*" || echo 0)" >> submissions)sh");
+  BOOST_TEST(onCluster("PATH=$PWD/bin:$PATH rslc run w.rsl --on slurm -j 10", "MaxArraySize=4") ==
+             "w: 15 tasks done.\n");
+  BOOST_TEST(read("sum") == "1 2 3 4 5 6 7 8 9 10 11 12 13 14\n");
+  BOOST_TEST(output("awk '{ print $2 + 1, $1 + $2 + 1 <= 10 }' submissions | xargs") ==
+             "4 1 4 1 4 1 2 1 1 1\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace rsl::test

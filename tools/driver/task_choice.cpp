@@ -1,0 +1,67 @@
+#include "tools/driver/task_choice.h"
+
+#include "tools/driver/command_line.h"
+
+namespace rsl {
+namespace {
+
+// Brackets are part of most names, so the usual patterns of a shell would not do.
+bool matchesStars(llvm::StringRef pattern, llvm::StringRef text) {
+  llvm::SmallVector<llvm::StringRef> pieces;
+  pattern.split(pieces, '*');
+  if (pieces.size() == 1)
+    return text == pattern;
+  if (!text.consume_front(pieces.front()) || !text.consume_back(pieces.back()))
+    return false;
+  return llvm::all_of(llvm::ArrayRef(pieces).drop_front().drop_back(), [&](llvm::StringRef piece) {
+    const size_t at = text.find(piece);
+    text = text.substr(at + piece.size());
+    return at != llvm::StringRef::npos;
+  });
+}
+
+UsageError noTaskNamed(llvm::StringRef pattern, const Workflow& workflow) {
+  NearMiss nearMiss(pattern);
+  for (const Task& task : workflow.tasks)
+    nearMiss.offer(pattern.contains('[') ? task.name : task.name.split('[').first);
+  return {fmt::format("'{}' has no task '{}'{}", workflow.name, pattern,
+                      nearMiss.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearMiss.best()))};
+}
+
+} // namespace
+
+bool namesTask(llvm::StringRef pattern, llvm::StringRef name) {
+  return matchesStars(pattern, name) || matchesStars(pattern, name.split('[').first);
+}
+
+TaskChoice chooseTasks(const Workflow& workflow, llvm::ArrayRef<llvm::StringRef> patterns, bool force) {
+  IdVector<TaskId, bool> isChosen(workflow.graph.vertexCount(), patterns.empty());
+  for (const llvm::StringRef pattern : patterns) {
+    bool found = false;
+    for (const TaskId task : workflow.tasks.ids())
+      if (namesTask(pattern, workflow.tasks[task].name))
+        isChosen[task] = found = true;
+    if (!found)
+      throw noTaskNamed(pattern, workflow);
+  }
+  auto numbers = [&] {
+    std::vector<uint32_t> list;
+    for (const TaskId task : workflow.tasks.ids())
+      if (isChosen[task])
+        list.push_back(task.index());
+    return list;
+  };
+  TaskChoice choice;
+  if (force)
+    choice.forced = numbers();
+  if (patterns.empty())
+    return choice;
+  for (const TaskId vertex : llvm::reverse(workflow.graph.order()))
+    if (isChosen[vertex])
+      for (const Edge& parent : workflow.graph.parents(vertex))
+        isChosen[parent.other] = true;
+  choice.chosen = numbers();
+  return choice;
+}
+
+} // namespace rsl

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ir/model/workflow.h"
+#include "tools/runner/run_folder.h"
+
+namespace rsl {
+
+/// Whether `pattern` is the task's name or its family's, or matches one of them with `*` for any text.
+bool namesTask(llvm::StringRef pattern, llvm::StringRef name);
+
+/// The tasks that the patterns name, or all if there are none, with those that they come after. `force` is
+/// for the named ones alone. Throws `UsageError` for a pattern that names nothing.
+TaskChoice chooseTasks(const Workflow& workflow, llvm::ArrayRef<llvm::StringRef> patterns, bool force);
+
+} // namespace rsl
