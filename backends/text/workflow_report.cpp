@@ -1,12 +1,13 @@
 #include "backends/text/table.h"
 #include "backends/workflow_backend.h"
+#include "ir/plan/temporary_data.h"
 
 #include <algorithm>
 
 namespace rsl {
 namespace {
 
-/// With these, the report has at most 24 lines.
+/// With these, the report has at most 24 lines, and one more with temporary files.
 constexpr size_t MostNodeRows = 6;
 constexpr size_t MostPathRows = 7;
 
@@ -56,6 +57,8 @@ private:
           workflow_.budget < Unlimited ? "budget " + money(workflow_.budget) : "",
           transfers > 0.005 * plan_.cost ? fmt::format("{:.0f}% transfers", 100 * transfers / plan_.cost)
                                          : ""});
+    if (const double peak = peakTemporaryBytes(plan_, workflow_); peak > 0)
+      line("Disk", formatBytes(peak), {"the peak of temporary files"});
   }
 
   void writeNodes(llvm::ArrayRef<NodeUse> uses) {

@@ -1,5 +1,6 @@
 #include "ir/plan/workflow_plan.h"
 
+#include "ir/plan/temporary_data.h"
 #include "ir/support/json.h"
 
 namespace rsl {
@@ -10,6 +11,8 @@ void writeWorkflowPlan(llvm::raw_ostream& out, const WorkflowPlan& plan, const W
   print(out, "  \"objective\": \"{}\",\n  \"deadline\": {},\n  \"budget\": {},\n",
         objectiveOf(workflow) == Objective::Cost ? "cost" : "makespan", jsonReal(workflow.deadline),
         jsonReal(workflow.budget));
+  if (const double peak = peakTemporaryBytes(plan, workflow); peak > 0)
+    print(out, "  \"peak_temporary_bytes\": {},\n", jsonReal(peak));
   print(out, "  \"makespan\": {},\n  \"cost\": {},\n  \"currency\": {},\n  \"assumed_runtimes\": {},\n",
         jsonReal(plan.makespan), jsonReal(plan.cost), currency.empty() ? "null" : jsonString(currency),
         workflow.assumedCount);

@@ -63,12 +63,16 @@ SearchOptions searchOptionsFrom(const Session& session) {
 }
 
 std::vector<Flag> programFlags(std::vector<Flag> own) {
-  own.insert(own.end(), {{"--target", "NAME", "The workflow, request or deployment, if there are several"},
-                         {"--set", "NAME=VALUE", "Override a param; may be repeated"},
-                         {"--pool", "htcondor|slurm", "Add the machines that this scheduler has now"},
-                         {"--ttl", "TIME", "Ask it again only after this long; 5min by default"},
-                         {"--deadline", "TIME", "Override the workflow's deadline, as in 90min"},
-                         {"--budget", "MONEY", "Override the workflow's budget, as in 20USD"}});
+  own.insert(own.end(),
+             {{"--target", "NAME", "The workflow, request or deployment, if there are several"},
+              {"--set", "NAME=VALUE", "Override a param; may be repeated"},
+              {"--pool", "htcondor|slurm", "Add the machines that this scheduler has now"},
+              {"--ttl", "TIME", "Ask it again only after this long; 5min by default"},
+              {"--deadline", "TIME", "Override the workflow's deadline, as in 90min"},
+              {"--budget", "MONEY", "Override the workflow's budget, as in 20USD"},
+              {"--max-disk", "SIZE", "Keep the workflow's temporary files within this, as in 500GB"},
+              {"--history", "", "Take work, memory and sizes from earlier runs in this directory"},
+              {"--progress", "PATH", "Plan what is left of the run in this folder or DAGMan log"}});
   return own;
 }
 

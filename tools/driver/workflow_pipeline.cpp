@@ -6,6 +6,7 @@
 #include "passes/transitive_reduction.h"
 #include "planner/schedule/tradeoff.h"
 #include "tools/driver/pipeline.h"
+#include "tools/driver/workflow_adaptation.h"
 #include "tools/driver/workflow_explanation.h"
 
 namespace rsl {
@@ -23,9 +24,10 @@ const SchedulingStrategy& findSchedulingStrategy(llvm::StringRef name) {
 
 class WorkflowPipeline final : public TargetPipeline {
 public:
-  WorkflowPipeline(Session& session, const Program& program, const Network& network, const Workflow& workflow)
+  WorkflowPipeline(Session& session, const Program& program, const Network& network, const Workflow& workflow,
+                   bool hasAddedOrder)
       : session_(session), compilation_(session.compilation()), program_(program), network_(network),
-        workflow_(workflow) {}
+        workflow_(workflow), hasAddedOrder_(hasAddedOrder) {}
 
   void plan(const PlanHeader& header, const SearchOptions& options) override {
     const SchedulingStrategy& strategy = findSchedulingStrategy(header.strategy);
@@ -36,7 +38,9 @@ public:
         scheduleWorkflow(problem, strategy, options.part(0, share), program_.currency);
     session_.endPhase("plan");
     if (!outcome.hasPlan()) {
-      const bool isProved = outcome.verdict == Verdict::Infeasible;
+      const bool isProved = outcome.verdict == Verdict::Infeasible && !hasAddedOrder_;
+      if (hasAddedOrder_)
+        outcome.reason += ", in the order that --max-disk has chosen";
       compilation_.diagnostics
           .report(isProved ? Code::Infeasible : Code::NoPlanFound, workflow_.origin, "{}", outcome.reason)
           .help(outcome.advice);
@@ -46,10 +50,12 @@ public:
     plan_ = std::move(outcome.plan);
     const std::optional<double> bound = plan_.header.bound;
     plan_.header = header;
-    plan_.header.optimal = outcome.verdict == Verdict::Optimal;
+    plan_.header.optimal = outcome.verdict == Verdict::Optimal && !hasAddedOrder_;
     verify();
     const double value = plan_.value(objectiveOf(workflow_));
     plan_.header.bound = plan_.header.optimal ? value : std::min(value, bound.value_or(0));
+    if (hasAddedOrder_)
+      plan_.header.bound.reset();
     if (share < 1)
       plan_.tradeoff = findTradeoff(problem, strategy, options.part(share, 1),
                                     [&](WorkflowPlan& plan) { takeFigures(plan, replayOf(plan)); });
@@ -208,6 +214,8 @@ private:
   const Program& program_;
   const Network& network_;
   const Workflow& workflow_;
+  /// By `--max-disk`. Another order might do better, so nothing is proved.
+  bool hasAddedOrder_;
   WorkflowPlan plan_;
 };
 
@@ -220,7 +228,8 @@ std::unique_ptr<TargetPipeline> makeWorkflowPipeline(Session& session, Program& 
       *llvm::find_if(program.workflows, [&](const Workflow& each) { return each.name == target.name; });
   workflow.deadline = overrides.deadline.value_or(workflow.deadline);
   workflow.budget = overrides.budget.value_or(workflow.budget);
-  return std::make_unique<WorkflowPipeline>(session, program, network, workflow);
+  const bool hasAddedOrder = adaptWorkflow(session, workflow, network);
+  return std::make_unique<WorkflowPipeline>(session, program, network, workflow, hasAddedOrder);
 }
 
 } // namespace rsl

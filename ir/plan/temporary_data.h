@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/plan/workflow_plan.h"
+
+namespace rsl {
+
+/// The most bytes of temporary files at any time. Each is there from its writer's start to its last reader's
+/// finish.
+double peakTemporaryBytes(const WorkflowPlan& plan, const Workflow& workflow);
+
+} // namespace rsl

@@ -1,0 +1,16 @@
+// Taking out of a workflow what need not be done.
+#pragma once
+
+#include "ir/model/workflow.h"
+
+namespace rsl {
+
+/// The tasks whose outputs all have replicas, and those that write only for such tasks.
+IdVector<TaskId, bool> findReplicatedTasks(const Workflow& workflow);
+
+/// Removes those tasks, and numbers the rest afresh. An output of theirs becomes an input that no task
+/// writes; if `zoneOf` gives a zone, that is where it lies.
+void removeTasks(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved, Arena& arena,
+                 llvm::function_ref<ZoneId(TaskId)> zoneOf = nullptr);
+
+} // namespace rsl

@@ -1,0 +1,57 @@
+#include "tools/driver/workflow_adaptation.h"
+
+#include "passes/disk_limit.h"
+#include "passes/remaining_work.h"
+
+namespace rsl {
+namespace {
+
+void spareReplicatedTasks(Session& session, Workflow& workflow) {
+  const IdVector<TaskId, bool> isSpared = findReplicatedTasks(workflow);
+  std::vector<std::string> names;
+  for (const TaskId task : workflow.tasks.ids())
+    if (isSpared[task])
+      names.push_back(printable(workflow.tasks[task].name));
+  if (names.empty())
+    return;
+  print(session.err(), "Replicas make {} needless: {}.\n", counted(names.size(), "task"), listed(names));
+  removeTasks(workflow, isSpared, session.compilation().arena);
+}
+
+bool keepWithinDisk(Session& session, Workflow& workflow, double limit) {
+  DiskOrdering ordering = orderWithinDisk(workflow, limit);
+  if (ordering.graph)
+    workflow.graph = std::move(*ordering.graph);
+  if (ordering.needed == 0)
+    return ordering.graph.has_value();
+  const std::string advice =
+      fmt::format("there is an order for --max-disk {}MB", std::ceil(ordering.needed / 1e6));
+  if (!ordering.culprit) {
+    session.diagnostics()
+        .report(Code::NoPlanFound, workflow.origin,
+                "no order was found that keeps the temporary files within {}", formatBytes(limit))
+        .help(advice);
+    throw CommandFailed{ExitStatus::GaveUp};
+  }
+  const Task& task = workflow.tasks[ordering.culprit];
+  session.diagnostics()
+      .report(Code::Infeasible, task.origin, "'{}' alone has {} of temporary files, and the limit is {}",
+              task.name, formatBytes(ordering.culpritBytes), formatBytes(limit))
+      .help(advice);
+  throw CommandFailed{ExitStatus::Infeasible};
+}
+
+} // namespace
+
+bool adaptWorkflow(Session& session, Workflow& workflow, const Network& network) {
+  const CommandLine& commandLine = session.commandLine();
+  const std::optional<Quantity> disk = commandLine.quantity("--max-disk", dimensions::Data, "500GB");
+  if (commandLine.has("--history"))
+    learnFromHistory(session, workflow);
+  spareReplicatedTasks(session, workflow);
+  if (const std::optional<llvm::StringRef> path = commandLine.value("--progress"))
+    continueFromProgress(session, workflow, network, *path);
+  return disk && keepWithinDisk(session, workflow, disk->baseAmount);
+}
+
+} // namespace rsl

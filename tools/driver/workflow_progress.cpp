@@ -1,0 +1,181 @@
+#include "backends/shell/task_scripts.h"
+#include "ir/model/admission.h"
+#include "passes/remaining_work.h"
+#include "tools/driver/workflow_adaptation.h"
+#include "tools/runner/node_log.h"
+#include "tools/runner/run_state.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace rsl {
+namespace {
+
+struct TaskProgress {
+  bool isFinished = false;
+  /// For how long it has been running, if it is.
+  std::optional<double> running;
+  /// Where it ran or runs, if that is known.
+  NodeId node;
+};
+
+struct Progress {
+  IdVector<TaskId, TaskProgress> tasks;
+  double elapsed = 0;
+};
+
+Progress progressOfFolder(Session& session, const Workflow& workflow, const Pool& pool,
+                          llvm::StringRef path) {
+  const RunFolder folder(path.rtrim('/').str());
+  std::optional<RunState> state = RunState::open(folder, session.diagnostics());
+  if (!state)
+    throw CommandFailed();
+  state->update();
+  state->consultScheduler();
+  const bool isGoing = folder.activity() != Activity::Ended;
+  const double now = std::max(state->lastEvent, static_cast<double>(session.compilation().environment.now));
+  llvm::StringMap<const RunTask*> byKey;
+  for (const RunTask& task : state->tasks)
+    byKey[task.key] = &task;
+
+  Progress progress{{}, now - state->began};
+  for (const Task& task : workflow.tasks) {
+    TaskProgress& known = progress.tasks[progress.tasks.add({})];
+    const std::string key = taskKey(task.name);
+    const RunTask* ran = byKey.lookup(key);
+    // The latest run may have been of only a part.
+    known.isFinished = ran && ran->stage != TaskStage::NotChosen
+                           ? ran->isFinished()
+                           : llvm::sys::fs::exists(fmt::format("{}/state/tasks/{}.done", folder.path(), key));
+    known.node = ran ? pool.findNode(ran->node) : NodeId();
+    if (ran && isGoing && ran->stage == TaskStage::Running)
+      known.running = now - ran->started;
+  }
+  return progress;
+}
+
+/// A piece of a partitionable slot is called `slot4_1@host`.
+NodeId nodeOfSlot(const Pool& pool, llvm::StringRef slot) {
+  const auto [own, host] = slot.split('@');
+  const std::string whole = fmt::format("{}@{}", own.split('_').first, host);
+  for (const NodeId id : pool.nodes().ids())
+    if (const Value* name = pool.nodes()[id].ad->find(Symbol("Name"));
+        name && name->isString() &&
+        llvm::is_contained({slot, llvm::StringRef(whole), host}, name->asString()))
+      return id;
+  return {};
+}
+
+Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& pool, llvm::StringRef path) {
+  const SourceId source = session.readText(path);
+  const std::optional<NodeLog> log = readNodeLog(session.compilation().sources.text(source));
+  if (!log) {
+    session.diagnostics()
+        .report(Code::BadFormat, {source, 0, 0}, "this is not a log of HTCondor's events")
+        .help("--progress takes a DAG's NAME.dag.nodes.log, or a run's folder such as .rslc/NAME");
+    throw CommandFailed();
+  }
+  const double now = session.commandLine().has("--now")
+                         ? std::max<double>(log->lastEvent, session.compilation().environment.now)
+                         : log->lastEvent;
+  Progress progress{{}, now - log->firstEvent};
+  llvm::StringMap<NodeId> slots;
+  bool namesAny = log->nodes.empty();
+  for (const TaskId task : workflow.tasks.ids()) {
+    TaskProgress& known = progress.tasks[progress.tasks.add({})];
+    // In a DAG that rslc wrote, or else in one whose nodes are named like the tasks.
+    auto found = log->nodes.find(fmt::format("{}-{}", safeName(workflow.tasks[task].name), task.index()));
+    if (found == log->nodes.end() && (found = log->nodes.find(workflow.tasks[task].name)) == log->nodes.end())
+      continue;
+    namesAny = true;
+    const NodeLog::Node& node = found->second;
+    known.isFinished = node.stage == NodeLog::Stage::Succeeded;
+    if (const auto [slot, isNew] = slots.try_emplace(node.slot); !node.slot.empty())
+      known.node = isNew ? slot->second = nodeOfSlot(pool, node.slot) : slot->second;
+    if (node.stage == NodeLog::Stage::Running)
+      known.running = now - node.started;
+  }
+  if (namesAny)
+    return progress;
+  session.diagnostics().report(Code::BadFormat, {source, 0, 0}, "no node in this log is a task of '{}'",
+                               workflow.name);
+  throw CommandFailed();
+}
+
+/// Like `tasks`, but for one node alone, and with a task's `work` as its run time.
+TaskClass tiedTo(const Node& node, TaskClass tasks, SourceRange origin, Compilation& compilation) {
+  ExprPool& exprs = compilation.environment.exprs;
+  const Symbol name("Name");
+  if (const Value* own = node.ad->find(name); own && own->isString() && !node.isAnywhere) {
+    std::vector<Condition> conditions = tasks.conditions;
+    const Expr* theirs = exprs.make(Op::Select, exprs.name(Symbol("TARGET")), name);
+    conditions.push_back({exprs.make(Op::Is, {theirs, exprs.literal(*own)}), origin});
+    tasks.conditions = compilation.arena.copy(conditions);
+  }
+  tasks.runtime = nullptr;
+  tasks.scalesWithSpeed = false;
+  return tasks;
+}
+
+/// Shortens the running tasks and ties them to their nodes. Returns what has been spent, at the planned
+/// rates.
+double accountForStarted(const Progress& progress, Workflow& workflow, const Network& network,
+                         Compilation& compilation) {
+  constexpr double LeastShareLeft = 0.1;
+  Admission admission(compilation.environment, network);
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, std::pair<Fit, TaskClassId>> known;
+  double spent = 0;
+  for (const TaskId id : workflow.tasks.ids()) {
+    const TaskProgress& started = progress.tasks[id];
+    const NodeId where = network.pool().nodes().size() == 1 ? NodeId(0) : started.node;
+    if (!where || !(started.isFinished || started.running))
+      continue;
+    Task& task = workflow.tasks[id];
+    const Node& node = network.pool().nodes()[where];
+    const auto [entry, isNew] = known.try_emplace({task.taskClass.index(), where.index()});
+    auto& [fit, tied] = entry->second;
+    if (isNew)
+      fit = admission.fit(workflow.classOf(id), node);
+    if (!fit.admitted())
+      continue;
+    const Demand demand = workflow.classOf(id).demand();
+    const double runtime = fit.runtime(task.work);
+    spent += started.running.value_or(runtime) * ((demand.cpus * node.price) + (demand.gpus * node.gpuPrice));
+    if (!started.running)
+      continue;
+    if (!tied)
+      tied = workflow.classes.add(tiedTo(node, workflow.classOf(id), task.origin, compilation));
+    task.taskClass = tied;
+    task.work = std::max(runtime - *started.running, LeastShareLeft * runtime);
+  }
+  return spent;
+}
+
+} // namespace
+
+void continueFromProgress(Session& session, Workflow& workflow, const Network& network,
+                          llvm::StringRef path) {
+  const Pool& pool = network.pool();
+  const Progress progress = llvm::sys::fs::is_directory(path)
+                                ? progressOfFolder(session, workflow, pool, path)
+                                : progressOfLog(session, workflow, pool, path);
+  IdVector<TaskId, bool> isFinished;
+  for (const TaskProgress& task : progress.tasks)
+    isFinished.add(task.isFinished);
+  print(session.err(), "Planning what is left: {} finished and {} running.\n",
+        counted(llvm::count(isFinished, true), "task"),
+        llvm::count_if(progress.tasks, [](const TaskProgress& task) { return task.running.has_value(); }));
+
+  workflow.budget =
+      std::max(0.0, workflow.budget - accountForStarted(progress, workflow, network, session.compilation()));
+  workflow.deadline -= progress.elapsed;
+  if (workflow.deadline <= 0) {
+    session.err() << "The deadline has passed, so this plan is for the earliest finish.\n";
+    workflow.deadline = Unlimited;
+  }
+  removeTasks(workflow, isFinished, session.compilation().arena, [&](TaskId task) {
+    return progress.tasks[task].node ? pool.nodes()[progress.tasks[task].node].zone : ZoneId();
+  });
+}
+
+} // namespace rsl
