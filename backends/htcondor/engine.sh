@@ -88,10 +88,13 @@ why_removed() {
         END { sub(/^[ \t]+/, "", reason); print reason }' "$dag.nodes.log"
 }
 
+# Directories go first, with any other output that is inside them.
 bring_outputs_home() {
-    local path
-    for path in "${outputs[@]%/}"; do
-        [[ $path != /* && (-e $returned/files/$path) ]] || continue
+    local path directories=()
+    for path in "${outputs[@]}"; do [[ $path != */ ]] || directories+=("$path"); done
+    [ "${#directories[@]}" -lt 2 ] || mapfile -d '' directories < <(printf '%s\0' "${directories[@]}" | LC_ALL=C sort -z)
+    for path in "${directories[@]%/}" "${outputs[@]%/}"; do
+        [[ $path != /* && -e $returned/files/$path ]] || continue
         remove_outputs "$path" && make_folder_of "$path" && mv -T -- "$returned/files/$path" "$path" || return
     done
 }

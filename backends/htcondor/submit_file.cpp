@@ -136,7 +136,8 @@ private:
     const llvm::StringRef name = setting.name.text();
     const llvm::StringRef key = setting.name.folded().text();
     const Value value = setting.value->op == Op::Literal ? setting.value->literal : Value();
-    if (key == "requirements")
+    if (key == "requirements" ||
+        (key == "should_transfer_files" && value.isString() && value.asString().equals_insensitive("yes")))
       return;
     if (llvm::is_contained(Ours, key) || key.starts_with("rsl_"))
       refuse(setting.origin, name, "rslc sets it from the task");

@@ -70,7 +70,7 @@ remove_outputs() {
     for path in "${present[@]}"; do
         if [ "${stamps[$path]}" = "${was_written[$path]-none}" ]; then
             own+=("${path%/}")
-        else
+        elif [[ -e ${path%/} || -L ${path%/} ]]; then
             rmdir -- "${path%/}" 2>/dev/null || set_aside "${path%/}" || return
         fi
     done

@@ -49,6 +49,27 @@ BOOST_FIXTURE_TEST_CASE(of_runs_that_start_together_only_one_does_the_work, Sand
   BOOST_TEST(output("sort calls") == "1\n2\n3\n");
 }
 
+BOOST_FIXTURE_TEST_CASE(an_image_is_given_to_apptainer_and_is_watched, Sandbox) {
+  write(
+      "w.rsl",
+      R"(workflow w { task t { image = "my tools.sif"; env = [A = "b"]; output "o"; run = sh"echo $IMAGE $A > o"; } })");
+  write("bin/apptainer",
+        "#!/bin/bash\nwhile [ \"$1\" != -- ]; do shift; done\nIMAGE=$(cat \"$2\") exec \"${@:3}\"\n");
+  output("chmod +x bin/apptainer");
+  for (const std::string version : {"one", "two"}) {
+    write("my tools.sif", version);
+    BOOST_TEST(output("PATH=$PWD/bin:$PATH rslc run w.rsl >&2 && cat o") == version + " b\n");
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(a_log_of_dagman_tells_what_is_left, Sandbox,
+                        *boost::unit_test::precondition(hasSharedData)) {
+  write("w.rsl", "workflow w { task A; task B { after A; } task C { after A; } task D { after B, C; } }");
+  BOOST_TEST(output("rslc plan w.rsl --format json --progress " +
+                    word(sharedPath("data/schedulers/diamond.dag.nodes.log")) +
+                    " | grep -oP '\"\\K[A-D](?=\")' | xargs") == "C D\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace rsl::test

@@ -83,6 +83,18 @@ BOOST_AUTO_TEST_CASE(arrays_keep_within_the_limits) {
              "4 1 4 1 4 1 2 1 1 1\n");
 }
 
+BOOST_AUTO_TEST_CASE(in_a_large_workflow_a_failure_stops_only_its_own_children) {
+  write("w.rsl", R"(workflow w {
+      for i in 1..600 {
+        task a[i] { run = sh"test {i} != 200"; }
+        task b[i] { after a[i]; output f"b/{i}"; run = sh"echo $SLURM_ARRAY_TASK_COUNT > {outputs}"; }
+      }
+    })");
+  BOOST_TEST(onCluster("! rslc run w.rsl --on slurm --strategy heft --only 'b[*00]'") ==
+             "w: 10 tasks done, 1 failed, 1 left.\n");
+  BOOST_TEST(output("cd b; grep . * | xargs") == "100:6 300:6 400:6 500:6 600:6\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace rsl::test
