@@ -2,7 +2,6 @@
 include "alldifferent.mzn";
 
 int: n;
-bool: by_failures;
 % The five parties come after the candidates.
 array[1..n + 5, 1..n + 5] of int: latency;
 
@@ -17,5 +16,5 @@ var int: cost =
   + latency[n + 5, handheld_proxy] + 4 * latency[gateway, proxy[2]] + 4 * latency[handheld_proxy, proxy[2]]
   + sum(i in 0..2)(2 * latency[proxy[i], proxy[(i + 1) mod 3]]);
 
-solve :: int_search(places, if by_failures then dom_w_deg else first_fail endif, indomain_min) minimize cost;
+solve :: int_search(places, dom_w_deg, indomain_min) minimize cost;
 output ["cost \(cost)\n"];

@@ -10,7 +10,7 @@ public:
   Enumeration(const Model& model, Partial space, Budget& budget, Incumbent& best,
               llvm::ArrayRef<std::optional<std::vector<Lots>>> groups)
       : model_(model), space_(std::move(space)), binding_(space_), budget_(budget), best_(best),
-        groups_(groups), evaluator_(model.problem()), completion_(model, budget) {}
+        groups_(groups), evaluator_(model.problem()), estimator_(model, budget), completion_(model, budget) {}
 
   bool run() {
     extend(0);
@@ -45,6 +45,7 @@ private:
       goesOn = forEachSubset(*latitude.open, latitude.least - std::min(latitude.least, latitude.size),
                              latitude.most - latitude.size, visit);
     evaluator_.unbind(model_.variable(var));
+    binding_.choices[var] = latitude;
     return goesOn;
   }
 
@@ -52,6 +53,12 @@ private:
   bool isRefuted(Var last) {
     if (last + 1 == model_.choiceCount())
       return false;
+    // Else a full machine would be found only after every way to make the later choices.
+    if (model_.choice(last).isPlace()) {
+      estimator_.load(binding_);
+      if (!estimator_.mayAllHold(model_.conditionsOn(last)))
+        return true;
+    }
     llvm::SmallVector<OfferUnit> units;
     for (const Lot lot : binding_.choices[last].taken) {
       const OfferId offer = model_.candidates(last)[lot.candidate];
@@ -84,6 +91,7 @@ private:
   Incumbent& best_;
   llvm::ArrayRef<std::optional<std::vector<Lots>>> groups_;
   RequestEvaluator evaluator_;
+  Estimator estimator_;
   Completion completion_;
   bool isWhole_ = true;
 };
