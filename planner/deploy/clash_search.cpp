@@ -24,7 +24,7 @@ public:
     const double chainBound = root.estimate(goals_);
     if (chainBound == Unlimited)
       return {std::nullopt, Unlimited};
-    const SteinerBound steiner = goals_.size() > 1 ? findSteinerBound(root) : SteinerBound();
+    const SteinerBound steiner = goals_.size() > 1 ? SteinerBounds(root).find() : SteinerBound();
     const double rootBound = std::max(chainBound, steiner.cost);
     findFirstPlans(steiner, rootBound);
 
@@ -117,13 +117,28 @@ private:
 
   /// Returns whether the Steiner trees close the branch, or have a clash to split it by.
   bool examineTrees(Branch& branch, const RelaxedGraph& relaxation) const {
-    const SteinerBound steiner = findSteinerBound(relaxation);
-    raise(branch.bound, steiner.cost);
-    branch.work += steiner.work;
-    if (!clearlyLess(branch.bound, bestCost_))
-      return true;
-    if (steiner.trees.empty())
-      return false;
+    constexpr unsigned RoundsBetweenPlans = 8;
+    SteinerBounds bounds(relaxation);
+    for (unsigned round = 0; !options_.mustStop(); ++round) {
+      const SteinerBound steiner = bounds.find();
+      raise(branch.bound, steiner.cost);
+      branch.work += steiner.work;
+      if (!clearlyLess(branch.bound, branch.ceiling))
+        return true;
+      if (steiner.trees.empty())
+        break;
+      const bool goesOn = round < 2 * RoundsBetweenPlans * options_.effort && branch.work < budget_ / 2 &&
+                          branch.ceiling < Unlimited && bounds.shiftCosts(steiner, branch.ceiling);
+      if ((!goesOn || round % RoundsBetweenPlans == 0) && followTrees(branch, steiner, relaxation))
+        return true;
+      if (!goesOn)
+        break;
+    }
+    return false;
+  }
+
+  /// Looks for a clash in the trees, and else for a plan along them.
+  bool followTrees(Branch& branch, const SteinerBound& steiner, const RelaxedGraph& relaxation) const {
     Draft together = givens_;
     Corridor inTrees(ground_.actions.size());
     std::vector<GroundId> actions;

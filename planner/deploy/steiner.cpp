@@ -4,6 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include <queue>
+#include <set>
 
 namespace rsl {
 namespace {
@@ -11,9 +12,9 @@ namespace {
 /// The vertices are the facts, then the actions, then the root. Arcs lead back from the goals.
 class ShareGraph {
 public:
-  ShareGraph(const RelaxedGraph& relaxation, size_t side)
-      : relaxation_(relaxation), ground_(relaxation.ground()), side_(side), facts_(ground_.facts.size()),
-        root_(facts_ + ground_.actions.size()) {}
+  ShareGraph(const RelaxedGraph& relaxation, size_t side, const IdVector<GroundId, double>& costs)
+      : relaxation_(relaxation), ground_(relaxation.ground()), side_(side), costs_(costs),
+        facts_(ground_.facts.size()), root_(facts_ + ground_.actions.size()) {}
 
   /// The method of Dreyfus and Wagner: the cheapest tree from each vertex to each subset of the goals.
   double cheapestTree(std::vector<GroundId>& actions) {
@@ -36,9 +37,7 @@ public:
 
   /// Wong's dual ascent: each goal in turn pays for the cheapest way out of what it has reached for free.
   double dualBound() const {
-    IdVector<GroundId, double> unpaid;
-    for (const GroundId action : ground_.actions.ids())
-      unpaid.add(costOfAction(action));
+    IdVector<GroundId, double> unpaid = costs_;
     std::vector<Reach> reaches(ground_.goalCount(), {llvm::BitVector(root_ + 1), {}});
     std::priority_queue<std::pair<size_t, size_t>, std::vector<std::pair<size_t, size_t>>, std::greater<>>
         turns;
@@ -82,9 +81,6 @@ private:
   };
 
   bool isOpen(GroundId action) const { return ground_.isGiven(action) || relaxation_.isUsable(action); }
-  double costOfAction(GroundId id) const {
-    return ground_.actions[id].cost * ground_.shares[side_][ground_.actions[id].move.op];
-  }
   uint32_t sourceOf(GroundId action) const {
     const auto& needs = ground_.actions[action].needs;
     return needs.empty() ? root_ : needs[std::min(side_, needs.size() - 1)].index();
@@ -96,7 +92,7 @@ private:
     auto leave = [&](GroundId action) {
       const uint32_t vertex = facts_ + action.index();
       const uint32_t source = sourceOf(action);
-      if (const double cost = trees[vertex].cost + costOfAction(action); cost < trees[source].cost) {
+      if (const double cost = trees[vertex].cost + costs_[action]; cost < trees[source].cost) {
         trees[source] = {cost, vertex, 0};
         queue.emplace(cost, source);
       }
@@ -153,6 +149,7 @@ private:
   const RelaxedGraph& relaxation_;
   const GroundProblem& ground_;
   size_t side_;
+  const IdVector<GroundId, double>& costs_;
   uint32_t facts_;
   uint32_t root_;
   /// By subset of the goals, and by vertex.
@@ -161,22 +158,52 @@ private:
 
 } // namespace
 
-SteinerBound findSteinerBound(const RelaxedGraph& relaxation) {
+SteinerBounds::SteinerBounds(const RelaxedGraph& relaxation) : relaxation_(relaxation) {
+  for (const IdVector<OperatorId, double>& share : relaxation.ground().shares) {
+    IdVector<GroundId, double>& costs = costs_.emplace_back();
+    for (const GroundAction& action : relaxation.ground().actions)
+      costs.add(action.cost * share[action.move.op]);
+  }
+}
+
+bool SteinerBounds::shiftCosts(const SteinerBound& last, double target) {
+  stride_ *= clearlyLess(best_, last.cost) ? 1 : 0.6;
+  best_ = std::max(best_, last.cost);
+  std::map<GroundId, std::set<size_t>> users;
+  for (const auto [side, tree] : llvm::enumerate(last.trees))
+    for (const GroundId action : tree)
+      users[action].insert(side);
+  std::vector<std::pair<GroundId, size_t>> givers;
+  for (const auto& [action, sides] : users)
+    for (size_t side = 0; side < costs_.size(); ++side)
+      if (!sides.contains(side) && costs_[side][action] > 0)
+        givers.emplace_back(action, side);
+  for (const auto& [action, side] : givers) {
+    const double moved =
+        std::min(costs_[side][action], stride_ * (target - last.cost) / static_cast<double>(givers.size()));
+    costs_[side][action] -= moved;
+    for (const size_t user : users[action])
+      costs_[user][action] += moved / static_cast<double>(users[action].size());
+  }
+  return !givers.empty() && stride_ > 0.1;
+}
+
+SteinerBound SteinerBounds::find() const {
   constexpr size_t MostExactGoals = 7;
   constexpr size_t MostTrees = 8'000'000;
-  const GroundProblem& ground = relaxation.ground();
+  const GroundProblem& ground = relaxation_.ground();
   const size_t vertices = ground.facts.size() + ground.actions.size();
   const bool isExact = ground.goalCount() <= MostExactGoals && vertices << ground.goalCount() <= MostTrees;
   SteinerBound bound;
   bound.trees.resize(isExact ? ground.shares.size() : 0);
   std::vector<double> costs(ground.shares.size());
   tbb::parallel_for(size_t{0}, costs.size(), [&](size_t side) {
-    ShareGraph graph(relaxation, side);
+    ShareGraph graph(relaxation_, side, costs_[side]);
     costs[side] = isExact ? graph.cheapestTree(bound.trees[side]) : graph.dualBound();
   });
   for (const double cost : costs)
     bound.cost += cost;
-  bound.work = relaxation.work() * (isExact ? size_t{1} << ground.goalCount() : ground.goalCount());
+  bound.work = relaxation_.work() * (isExact ? size_t{1} << ground.goalCount() : ground.goalCount());
   return bound;
 }
 

@@ -14,7 +14,24 @@ struct SteinerBound {
   uint64_t work = 0;
 };
 
-/// Every goal must be in reach.
-SteinerBound findSteinerBound(const RelaxedGraph& relaxation);
+class SteinerBounds {
+public:
+  /// Every goal must be in reach.
+  explicit SteinerBounds(const RelaxedGraph& relaxation);
+
+  SteinerBound find() const;
+  /// Any way to share out the costs gives a bound. So where the trees of `last` disagree about an action, its
+  /// cost moves to those that use it, by a subgradient step towards `target`. Returns false once that gains
+  /// nothing.
+  bool shiftCosts(const SteinerBound& last, double target);
+
+private:
+  const RelaxedGraph& relaxation_;
+  /// For each share.
+  std::vector<IdVector<GroundId, double>> costs_;
+  double best_ = 0;
+  /// How many times the gap to the target a step moves. It shrinks whenever the bound fails to rise.
+  double stride_ = 2;
+};
 
 } // namespace rsl

@@ -295,6 +295,12 @@ BOOST_AUTO_TEST_CASE(four_goals_on_a_thousand_nodes_are_solved_to_the_optimum) {
                                             " --set goals=4 --format json")));
 }
 
+BOOST_AUTO_TEST_CASE(trees_that_disagree_about_where_to_merge_are_reconciled) {
+  BOOST_TEST(claimsOptimum(
+      Sandbox().output("rslc plan " + word(sourcePath("bench/trees.rsl")) +
+                       " --set clusters=20 --set goals=4 --set seed=2 --effort 1 --format json")));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace rsl::test
