@@ -85,7 +85,8 @@ public:
 private:
   struct Assigned {
     const SlurmMachine* machine;
-    SlurmPartition limits;
+    /// Null if no file describes it.
+    const SlurmPartition* partition;
   };
 
   /// A machine is one node, or its cores would count twice. So its jobs go to the partition that takes most.
@@ -106,14 +107,10 @@ private:
   void assign(const SlurmMachine& machine, const SlurmCluster& own, std::vector<Assigned>& assigned) const {
     const SlurmPartition* best = bestPartitionOf(machine, own);
     if (best && best->isOpen)
-      assigned.push_back({&machine,
-                          {.name = best->name,
-                           .maxTime = best->maxTime,
-                           .maxCpus = best->maxCpus,
-                           .maxMemory = best->maxMemory}});
+      assigned.push_back({&machine, best});
     // With no word on any partition, the first that the machine names will do.
     else if (partitionsOf_.empty() && !machine.partitions.empty())
-      assigned.push_back({&machine, {machine.partitions.front()}});
+      assigned.push_back({&machine, nullptr});
   }
 
   std::vector<Node> nodesFor(llvm::ArrayRef<Assigned> assigned, const SlurmCluster& listing) {
@@ -125,11 +122,17 @@ private:
                       [&](const std::string& each) { return !llvm::is_contained(features, each); });
     }
     std::vector<Node> nodes;
-    for (const auto& [machine, limits] : assigned) {
+    for (const auto& [machine, partition] : assigned) {
+      const SlurmPartition unknown{partition ? "" : machine->partitions.front()};
+      const SlurmPartition& limits = partition ? *partition : unknown;
       const Ad& ad = adFor(*machine, limits);
       Node& node = nodes.emplace_back(nodeFromAd(compilation_.arena.save(machine->name), ad, evaluator_));
       node.origin = machine->origin;
       addSetting(node, "partition", limits.name);
+      // Or Slurm would end a task early that the plan lets run for longer.
+      if (limits.defaultTime < limits.maxTime)
+        addSetting(node, "time",
+                   limits.maxTime < Unlimited ? shortestText(std::floor(limits.maxTime / 60)) : "UNLIMITED");
       std::vector<std::string> special = slurmItems(machine->features);
       std::erase_if(special, [&](const std::string& each) {
         return llvm::is_contained(commonFeatures[limits.name], each);

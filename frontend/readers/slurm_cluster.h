@@ -30,6 +30,8 @@ struct SlurmPartition {
   bool isRestricted = false;
   bool isDefault = false;
   double maxTime = Unlimited;
+  /// What a job that names no time gets, if that is not the most.
+  double defaultTime = Unlimited;
   double maxCpus = Unlimited;
   double maxMemory = Unlimited;
   /// Each with an even share of the partition's totals. They stand in for machines that no file describes.

@@ -45,7 +45,7 @@ private:
   }
 
   bool isUnlimited(llvm::StringRef key) const {
-    return llvm::is_contained({"UNLIMITED", "INFINITE"}, text(key));
+    return llvm::is_contained({"UNLIMITED", "INFINITE", "NONE"}, text(key));
   }
 
   double number(llvm::StringRef key, double absent) const {
@@ -107,6 +107,7 @@ private:
                              .isRestricted = isLimited("AllowGroups") || isLimited("AllowAccounts"),
                              .isDefault = text("Default") == "YES",
                              .maxTime = duration("MaxTime"),
+                             .defaultTime = duration("DefaultTime"),
                              .maxCpus = number("MaxCPUsPerNode", Unlimited),
                              .maxMemory = number("MaxMemPerNode", Unlimited)};
     const std::optional<std::vector<std::string>> hosts = expandHostList(text("Nodes"));
@@ -227,6 +228,7 @@ private:
                              .isRestricted = !joined(about["accounts"]["allowed"]).empty() ||
                                              !joined(about["groups"]["allowed"]).empty(),
                              .maxTime = amount(limits["time"], Unlimited) * 60,
+                             .defaultTime = amount(about["defaults"]["time"], Unlimited) * 60,
                              .maxCpus = amount(limits["cpus_per_node"], Unlimited)};
     for (const JsonValue& name : row.required("nodes").required("nodes").elements()) {
       const auto [position, isNew] = positions_.try_emplace(name.string(), cluster_.machines.size());
