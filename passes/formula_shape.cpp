@@ -13,6 +13,12 @@ Trend trendOfFactor(double factor) {
 
 bool isKnownNumber(const FormulaShape& shape) { return shape.known && shape.known->isNumber(); }
 
+bool isRisingCall(const Expr& expr, llvm::ArrayRef<FormulaShape> arguments) {
+  if (isCallOf(expr, "pow"))
+    return arguments[0].isNonNegative && isKnownNumber(arguments[1]) && arguments[1].isNonNegative;
+  return isCallOf(expr, "floor") || isCallOf(expr, "ceiling") || isCallOf(expr, "round");
+}
+
 } // namespace
 
 double bisect(double bad, double good, llvm::function_ref<bool(double)> isGood) {
@@ -217,10 +223,7 @@ FormulaShape ShapeReader::read(const Expr& expr) {
   }
   default: break;
   }
-  const bool isRisingPower =
-      isCallOf(expr, "pow") && parts[0].isNonNegative && isKnownNumber(parts[1]) && parts[1].isNonNegative;
-  const bool rises = isExtreme || isRisingPower || isCallOf(expr, "floor") || isCallOf(expr, "ceiling") ||
-                     isCallOf(expr, "round");
+  const bool rises = isExtreme || isRisingCall(expr, parts);
   const Trend direction = expr.op == Op::Not ? Trend::Falls : Trend::Rises;
   FormulaShape shape = combined(parts, rises || isLogical ? direction : Trend::Mixed);
   shape.isTruth = isLogical;

@@ -233,6 +233,7 @@ private:
   void findWorth() {
     for (const Interface& interface : deployment_.interfaces) {
       std::vector<Trend> worth;
+      worth.reserve(interface.properties.size());
       for (const Property& property : interface.properties)
         worth.push_back(property.degradable ? Trend::Rises : Trend::Flat);
       result_.worth.add(std::move(worth));

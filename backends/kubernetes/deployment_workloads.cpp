@@ -10,17 +10,6 @@ uint32_t makerOf(Feed feed, const PlannedDeployment& planned) {
   return feed.action;
 }
 
-/// What an action takes is found from its effects alone, since a node's `Memory` may be unlimited.
-void addTakings(Workload& workload, const PlannedAction& action, const PlannedDeployment& planned,
-                ActionEvaluator& evaluator) {
-  for (const SpotEffect& effect : planned.operatorOf(action).effects)
-    for (const Expr* rest = effect.value.expr; rest->op == Op::Subtract; rest = rest->operands.front())
-      if (const Value amount = evaluator.evaluate(rest->operand(1), action.move, action.inputs,
-                                                  planned.before.at(action.move.spot));
-          amount.isNumber())
-        workload.take(planned.deployment.attributes[effect.attribute].name, amount.asReal());
-}
-
 } // namespace
 
 std::vector<Workload> workloadsOf(const PlannedDeployment& planned, ActionEvaluator& evaluator) {
@@ -42,7 +31,13 @@ std::vector<Workload> workloadsOf(const PlannedDeployment& planned, ActionEvalua
            llvm::enumerate(planned.deployment.interfaces[port.interface].properties))
         input.values.emplace_back(property.name, action.inputs[port.firstSlot + index]);
     }
-    addTakings(workload, action, planned, evaluator);
+
+    for (const SpotEffect& effect : op.effects)
+      workload.take(planned.deployment.attributes[effect.attribute].name, *effect.value.expr,
+                    [&](const Expr& amount) {
+                      return evaluator.evaluate(amount, action.move, action.inputs,
+                                                planned.before.at(action.move.spot));
+                    });
   }
   return workloads;
 }

@@ -119,12 +119,13 @@ private:
 
   std::string commandOf(const Workload& workload) {
     const Launch::Attribute& run = workload.launch->run;
-    Value command = evaluate(workload, *run.expr);
+    const Value value = evaluate(workload, *run.expr);
+    const Value command = value.isList() ? commandWords(evaluator_, value, *run.expr) : value;
     std::vector<std::string> words;
     if (command.isCommand()) {
       words = {"bash", "-euo", "pipefail", "-c", ""};
       appendShellText(words.back(), command);
-    } else if (command.isList() && (command = commandWords(evaluator_, command, *run.expr)).isEagerList()) {
+    } else if (command.isEagerList()) {
       for (const Value word : command.asList())
         words.push_back(scalarText(workload, word, run.origin, "a word of its command"));
     }
@@ -288,9 +289,13 @@ private:
 
 } // namespace
 
-void Workload::take(Symbol attribute, double amount) {
-  cpus += attribute.folded().text() == "cpus" ? amount : 0;
-  memory += attribute.folded().text() == "memory" ? amount * MiB : 0;
+void Workload::take(Symbol attribute, const Expr& newValue, llvm::function_ref<Value(const Expr&)> evaluate) {
+  for (const Expr* rest = &newValue; rest->op == Op::Subtract; rest = rest->operands.front()) {
+    if (const Value amount = evaluate(rest->operand(1)); amount.isNumber()) {
+      cpus += attribute.folded().text() == "cpus" ? amount.asReal() : 0;
+      memory += attribute.folded().text() == "memory" ? amount.asReal() * MiB : 0;
+    }
+  }
 }
 
 void emitKubernetes(llvm::StringRef target, llvm::ArrayRef<Workload> workloads, const Network& network,

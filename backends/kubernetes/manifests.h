@@ -32,8 +32,9 @@ struct Workload {
   double cpus = 0;
   double memory = 0;
 
-  /// Notes that an effect lowers an attribute of the node by that much of the ad's unit.
-  void take(Symbol attribute, double amount);
+  /// Notes what an effect subtracts from an attribute of the node. The node's own figure is not read, since
+  /// it may be unlimited.
+  void take(Symbol attribute, const Expr& newValue, llvm::function_ref<Value(const Expr&)> evaluate);
 };
 
 /// Writes YAML for `kubectl apply`, or reports what Kubernetes cannot take. `path` is `-`, a file that ends

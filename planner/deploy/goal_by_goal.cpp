@@ -19,7 +19,7 @@ std::optional<Draft> addGoal(const RelaxedGraph& unrationed, FactId goal, const 
   std::set<Rations> seen;
   std::optional<Draft> best;
   double bestCost = Unlimited;
-  for (size_t tries = 0; tries < mostTries && !open.empty() && !(tries > 0 && options.mustStop()); ++tries) {
+  for (size_t tries = 0; tries < mostTries && !open.empty() && (tries == 0 || !options.mustStop()); ++tries) {
     // After a while any plan will do, so the search goes on from where it got furthest.
     const bool isCareful = tries < CarefulTries;
     if (best && (!isCareful || atMost(bestCost, open.begin()->first)))

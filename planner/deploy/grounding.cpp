@@ -59,7 +59,7 @@ public:
       offerOutputs(action, cost);
     }
     index();
-    shareCosts();
+    ground_.shareCosts(relevant_);
   }
 
 private:
@@ -166,15 +166,15 @@ private:
   }
 
   bool isAsGood(const Flavour& a, const Flavour& b) const {
-    for (const auto [property, worth, x, y] : llvm::zip(deployment_.interfaces[a.interface].properties,
-                                                        trends_.worth[a.interface], a.values, b.values)) {
-      if (isSameValue(x, y))
-        continue;
-      if (property.degradable || property.consumed || !x.isNumber() || !y.isNumber() ||
-          (x.asReal() < y.asReal() ? mayRise(worth) : mayFall(worth)))
-        return false;
-    }
-    return true;
+    return llvm::all_of(llvm::zip(deployment_.interfaces[a.interface].properties, trends_.worth[a.interface],
+                                  a.values, b.values),
+                        [](const auto& each) {
+                          const auto& [property, worth, x, y] = each;
+                          return isSameValue(x, y) ||
+                                 (!property.degradable && !property.consumed && x.isNumber() &&
+                                  y.isNumber() &&
+                                  !(x.asReal() < y.asReal() ? mayRise(worth) : mayFall(worth)));
+                        });
   }
 
   /// A new fact. If the place has too many, then the least flattering one that is as good, if there is one.
@@ -329,34 +329,6 @@ private:
         [](auto& each) { return each.second; });
   }
 
-  /// Each share takes an equal part of the operators that it meets on its way back from the goals.
-  void shareCosts() {
-    constexpr size_t MostShares = 4;
-    size_t count = 1;
-    for (const OperatorId id : relevant_)
-      count = std::clamp(deployment_.operators[id].inputs.size(), count, MostShares);
-    ground_.shares.assign(count, IdVector<OperatorId, double>(deployment_.operators.size()));
-    IdVector<OperatorId, double> takers(deployment_.operators.size());
-    for (const auto [side, share] : llvm::enumerate(ground_.shares)) {
-      std::vector<OperatorId> met = deployment_.goals;
-      while (!met.empty()) {
-        const OperatorId id = met.back();
-        met.pop_back();
-        if (std::exchange(share[id], 1) == 1)
-          continue;
-        ++takers[id];
-        const std::vector<Port>& inputs = deployment_.operators[id].inputs;
-        for (const OperatorId provider : relevant_)
-          for (const Port& output : deployment_.operators[provider].outputs)
-            if (!inputs.empty() && output.interface == inputs[std::min(side, inputs.size() - 1)].interface)
-              met.push_back(provider);
-      }
-    }
-    for (IdVector<OperatorId, double>& share : ground_.shares)
-      for (const OperatorId id : relevant_)
-        share[id] = takers[id] == 0 ? 1.0 / count : share[id] / takers[id];
-  }
-
   GroundProblem& ground_;
   const Deployment& deployment_;
   const Pool& pool_;
@@ -384,24 +356,6 @@ private:
 };
 
 } // namespace
-
-ValueList GroundProblem::inputsOf(GroundId action) const {
-  ValueList inputs;
-  for (const FactId need : actions[action].needs)
-    llvm::append_range(inputs, flavours[facts[need]].values);
-  return inputs;
-}
-
-void GroundProblem::addServices(std::vector<std::pair<GroundId, Service>> added) {
-  for (const GroundId action : idsBelow<GroundId>(services.size()))
-    for (const Service& service : services[action])
-      added.emplace_back(action, service);
-  services = IdLists<GroundId, Service>::grouped(
-      actions.size(), added, [](auto& each) { return each.first; }, [](auto& each) { return each.second; });
-  providers = IdLists<FactId, GroundId>::grouped(
-      facts.size(), added, [](auto& each) { return each.second.fact; },
-      [](auto& each) { return each.first; });
-}
 
 std::unique_ptr<GroundProblem> ground(const DeploymentProblem& problem, ValueRule rule) {
   auto result = std::make_unique<GroundProblem>(problem, problem.start);

@@ -89,6 +89,8 @@ struct GroundProblem {
   ValueList inputsOf(GroundId action) const;
   /// Adds to `services` and `providers`.
   void addServices(std::vector<std::pair<GroundId, Service>> added);
+  /// Each share takes an equal part of the operators that it meets on its way back from the goals.
+  void shareCosts(llvm::ArrayRef<OperatorId> relevant);
 };
 
 std::unique_ptr<GroundProblem> ground(const DeploymentProblem& problem, ValueRule rule);

@@ -144,12 +144,12 @@ private:
     for (const Service& service : ground_.services[step.action]) {
       if (service.fact != fact || !mayServe)
         continue;
-      const ValueList before = left[service.port];
+      ValueList before = left[service.port];
       step.served.push_back(service);
       if (takeShare(ground_, fact, left[service.port]))
         serve(facts.drop_front(), fact == required ? FactId() : required, step, left, after);
       step.served.pop_back();
-      left[service.port] = before;
+      left[service.port] = std::move(before);
       if (!ground_.isConsumed(fact))
         return;
     }

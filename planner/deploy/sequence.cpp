@@ -64,11 +64,11 @@ private:
     ValueList expected;
     for (const FlavourId made : ground_.actions[id].makes)
       llvm::append_range(expected, ground_.flavours[made].values);
-    for (const auto [slot, actual, counted] :
-         llvm::zip(ground_.operatorOf(id).outputSlots, result.outputs, expected))
-      if (!mayUseAt(ground_.deployment().propertyOf(slot), actual, counted))
-        return false;
-    return true;
+    return llvm::all_of(llvm::zip(ground_.operatorOf(id).outputSlots, result.outputs, expected),
+                        [&](const auto& each) {
+                          const auto& [slot, actual, counted] = each;
+                          return mayUseAt(ground_.deployment().propertyOf(slot), actual, counted);
+                        });
   }
 
   size_t countFitting(const StepList& steps) {
@@ -165,13 +165,13 @@ private:
 };
 
 bool usesNoLess(GroundId higher, GroundId lower, const GroundProblem& ground) {
-  for (const auto [slot, more, less] :
-       llvm::zip(ground.operatorOf(lower).inputSlots, ground.inputsOf(higher), ground.inputsOf(lower))) {
-    const Property& property = ground.deployment().propertyOf(slot);
-    if (property.degradable ? !mayUseAt(property, more, less) : !isSameValue(more, less))
-      return false;
-  }
-  return true;
+  return llvm::all_of(
+      llvm::zip(ground.operatorOf(lower).inputSlots, ground.inputsOf(higher), ground.inputsOf(lower)),
+      [&](const auto& each) {
+        const auto& [slot, more, less] = each;
+        const Property& property = ground.deployment().propertyOf(slot);
+        return property.degradable ? mayUseAt(property, more, less) : isSameValue(more, less);
+      });
 }
 
 } // namespace
