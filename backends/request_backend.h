@@ -1,6 +1,7 @@
 // What the back ends for requests are given, and what each writes.
 #pragma once
 
+#include "backends/kubernetes/manifests.h"
 #include "backends/output.h"
 #include "ir/plan/request_plan.h"
 
@@ -29,6 +30,12 @@ void printRequestReport(const PlannedRequest& planned, llvm::raw_ostream& out);
 /// The same, drawn on the network.
 void emitDot(const PlannedRequest& planned, llvm::raw_ostream& out);
 
+void emitHtml(const PlannedRequest& planned, llvm::raw_ostream& out);
+/// The places, each with those that it has a connection with.
+std::vector<Workload> workloadsOf(const PlannedRequest& planned, Evaluator& evaluator);
+
+/// "a, b, c; 22 ms, reserving 8 Mbit/s".
+std::string describePath(const PlannedPath& path, const Pool& pool);
 /// An amount in base units for people, with a unit that suits it.
 std::string formatAmount(double amount, Dimension dimension);
 

@@ -30,6 +30,8 @@ std::string describeChosen(const Choice& choice, llvm::ArrayRef<OfferUnit> units
                      hasSeveral ? fmt::format(", machine {}", units.front().machine) : "");
 }
 
+} // namespace
+
 std::string describePath(const PlannedPath& path, const Pool& pool) {
   double latency = 0;
   for (const LinkId link : path.links)
@@ -43,8 +45,6 @@ std::string describePath(const PlannedPath& path, const Pool& pool) {
              ? fmt::format("{}, reserving {}", text, formatAmount(path.bandwidth, dimensions::Bandwidth))
              : text;
 }
-
-} // namespace
 
 void printRequestReport(const PlannedRequest& planned, llvm::raw_ostream& out) {
   const std::string gap =

@@ -1,6 +1,9 @@
 #include "frontend/lower/lower_place.h"
 
+#include "frontend/lower/lower_launch.h"
+
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 namespace rsl {
 namespace {
@@ -52,7 +55,7 @@ class PlaceLowering final : private PortSource {
 public:
   PlaceLowering(Expander& expander, Choice& place)
       : expander_(expander), values_(expander), exprs_(expander.compilation().environment.exprs),
-        place_(place), node_(otherParty(exprs_)), port_(exprs_.name(Symbol("a port"))) {}
+        place_(place), node_(otherParty(exprs_)) {}
 
   void lower(Site site) {
     const Entity* declared = componentAt(site);
@@ -61,13 +64,14 @@ public:
     expander_.setPortSource(this);
     const auto detach = llvm::make_scope_exit([&] { expander_.setPortSource(nullptr); });
     place_.component = declared->name;
-    expander_.forEach(expander_.specialise(*declared, site),
-                      {StatementKind::Condition, StatementKind::Effect}, [&](Site each) {
-                        if (each.statement->kind == StatementKind::Effect)
-                          addEffect(each);
-                        else
-                          lowerCondition(expander_, each, place_.conditions);
-                      });
+    Entity& component = expander_.specialise(*declared, site);
+    expander_.forEach(component, {StatementKind::Condition, StatementKind::Effect}, [&](Site each) {
+      if (each.statement->kind == StatementKind::Effect)
+        addEffect(each);
+      else
+        lowerCondition(expander_, each, place_.conditions);
+    });
+    place_.launch = lowerLaunch(expander_, component);
     std::erase_if(place_.conditions, [&](const RequestCondition& each) { return readsPort(*each.expr); });
     for (RequestCondition& condition : place_.conditions) {
       condition.expr = onMachine(*condition.expr);
@@ -90,7 +94,7 @@ private:
   }
 
   bool readsPort(const Expr& expr) const {
-    return anyPart(expr, [&](const Expr& part) { return &part == port_; });
+    return anyPart(expr, [&](const Expr& part) { return ports_.contains(&part); });
   }
 
   const Expr* onMachine(const Expr& expr) {
@@ -147,7 +151,9 @@ private:
                : exprs_.make(Op::Divide, {value, exprs_.literal(Value::real(unit.toBase(1)))});
   }
 
-  Value lateValueOf(Site /*port*/) override { return Value::late(port_); }
+  Value lateValueOf(Site port) override {
+    return Value::late(*ports_.insert(exprs_.name(port.statement->name.symbol)).first);
+  }
   std::optional<Unit> unitOf(uint32_t /*role*/, Symbol /*property*/) override { return std::nullopt; }
 
   Expander& expander_;
@@ -155,8 +161,7 @@ private:
   ExprPool& exprs_;
   Choice& place_;
   const Expr* node_;
-  /// Stands for any port.
-  const Expr* port_;
+  llvm::SmallPtrSet<const Expr*, 4> ports_;
 };
 
 } // namespace

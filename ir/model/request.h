@@ -5,6 +5,7 @@
 // it.
 #pragma once
 
+#include "ir/model/launch.h"
 #include "ir/model/pool.h"
 
 #include <map>
@@ -73,6 +74,7 @@ struct Choice {
   std::optional<uint32_t> beside;
   std::vector<RequestCondition> conditions;
   std::vector<PlaceEffect> effects;
+  Launch launch;
 
   bool isSet() const { return kind == Kind::Set; }
   bool isPlace() const { return kind == Kind::Place; }

@@ -26,7 +26,7 @@ struct MachineBooking {
 };
 
 struct LinkBooking {
-  /// As `describeLink` gives it.
+  /// "a -- b", or for the second link between them "a -- b (2)".
   std::string name;
   double bandwidth = 0;
 };

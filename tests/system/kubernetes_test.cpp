@@ -21,10 +21,12 @@ BOOST_AUTO_TEST_CASE(the_api_server_accepts_the_manifests) {
   const Sandbox sandbox;
   const std::string odd = word(sourcePath("tests/files/kubernetes/manifests.rsl"));
   sandbox.output("rslc emit " + word(sourcePath("examples/secure.rsl")) + " --to kubernetes -o shop\n" +
-                 "rslc emit " + odd + " --target odd --to kubernetes -o odd.yaml");
+                 "rslc emit " + odd + " --target odd --to kubernetes -o odd.yaml\nrslc emit " +
+                 word(sourcePath("tests/files/kubernetes/recipe.rsl")) +
+                 " --target site --to kubernetes -o site.yaml");
   sandbox.write("apply.sh", R"(kubectl apply --dry-run=server -f shop
-    kubectl apply -f odd.yaml | wc -l
-    kubectl get deployments -l app.kubernetes.io/name=web \
+    kubectl apply -f odd.yaml -f site.yaml | wc -l
+    kubectl get deployments -l app.kubernetes.io/part-of=odd,app.kubernetes.io/name=web \
       -o 'jsonpath={.items[0].spec.template.spec.containers[0].env[?(@.name=="TEXT")].value}'
     sed 's/containerPort/containerPart/' shop/shop.yaml | kubectl apply --dry-run=server -f - >/dev/null 2>&1 ||
       echo ' and a mistake is refused')");
@@ -36,7 +38,7 @@ deployment.apps/shop-decrypt-branch created (server dry run)
 service/shop-decrypt-branch created (server dry run)
 deployment.apps/shop-shop-kiosk created (server dry run)
 service/shop-shop-kiosk created (server dry run)
-6
+12
 a: "b" # $$(HOME)
 é)"
              "\u2028\x7f and a mistake is refused\n");

@@ -82,6 +82,13 @@ BOOST_AUTO_TEST_CASE(components_are_drawn_apart_on_the_network) {
              "0 </svg><b> Database (given)|Encrypt|Decrypt|Shop (goal)\ntrue\n2\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_request_shows_its_places_and_routes) {
+  BOOST_TEST(
+      visit(word(sourcePath("examples/streaming.rsl")) + " --target on_phone",
+            R"(say(texts("#network .resident") + " " + texts("#network .flow").replace(/ [←→↑↓]/g, ""));)") ==
+      "server|transcoder 8 Mbit/s|1 Mbit/s|1 Mbit/s\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace rsl::test

@@ -69,6 +69,30 @@ BOOST_AUTO_TEST_CASE(workflows_never_share_a_machine) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(requests_never_take_more_than_there_is) {
+  const Sandbox sandbox;
+  sandbox.write("rush.rsl", R"(resource seat { count = 12; }
+    node near { cpu = 12; } node far { cpu = 100; } node hub; link near -- hub; link far -- hub { bandwidth = 5 Mbit/s; }
+    component Worker { condition node.cpu >= 4; effect node.cpu -= 4; }
+    request r { pick licence in resources; place w : Worker; connect w -> hub { bandwidth = 1 Mbit/s; } })");
+  const Ledger ledger = afterRush(sandbox);
+  std::set<uint32_t> seats;
+  std::map<std::string, double> taken;
+  for (const Reservation& reservation : ledger.reservations) {
+    for (const MachineBooking& booking : reservation.machines) {
+      if (booking.name == "seat")
+        seats.insert(booking.machine);
+      else
+        taken[booking.name] += booking.taken.at("cpu");
+    }
+  }
+  // Three fit the near node, and five the link to the far one.
+  BOOST_TEST(ledger.reservations.size() == 8U);
+  BOOST_TEST(seats.size() == 8U);
+  BOOST_TEST(taken["near"] == 12);
+  BOOST_TEST(taken["far"] == 20);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace rsl::test

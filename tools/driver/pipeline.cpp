@@ -144,6 +144,8 @@ CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef>
   } else {
     pipeline_ = makeDeploymentPipeline(session, program_, network_, target_);
   }
+  if (ledger_)
+    pipeline_->avoid(ledger_->ledger(), ledger_->now());
 }
 
 std::unique_ptr<CompiledTarget>

@@ -28,6 +28,8 @@ public:
   /// `to` is a value of `--to`.
   virtual void emit(llvm::StringRef to, llvm::StringRef path) const = 0;
 
+  /// Before planning: keeps off what the ledger has booked. A workflow finds that in its nodes instead.
+  virtual void avoid(const Ledger& /*ledger*/, double /*now*/) {}
   /// Adds what the plan takes of the pool.
   virtual void book(Reservation& /*reservation*/) const {}
 

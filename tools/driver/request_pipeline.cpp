@@ -1,3 +1,4 @@
+#include "ir/plan/ledger_holdings.h"
 #include "tools/driver/request_planner.h"
 
 namespace rsl {
@@ -31,17 +32,28 @@ public:
   }
 
   void emit(llvm::StringRef to, llvm::StringRef path) const override {
-    if (to == "dot")
-      writeResultFile(
-          path, session_.out(), [&](llvm::raw_ostream& out) { emitDot(planned(), out); },
-          session_.diagnostics());
+    auto draw = [&](llvm::raw_ostream& out) {
+      to == "dot" ? emitDot(planned(), out) : emitHtml(planned(), out);
+    };
+    if (to == "dot" || to == "html")
+      writeResultFile(path, session_.out(), draw, session_.diagnostics());
+    else if (to == "kubernetes")
+      emitPlaces(path);
     else
       session_.diagnostics()
           .report(Code::CannotEmit, request_.origin, "'{}' is a request, and {} runs only workflows",
                   request_.name, to)
-          .help("'rslc emit --to dot' draws it, and 'rslc plan --format json' gives its picks");
+          .help("'rslc emit --to html' draws it, and 'rslc plan --format json' gives its picks");
     session_.stopOnErrors();
     session_.endPhase("emit");
+  }
+
+  void avoid(const Ledger& ledger, double now) override {
+    planner_.holdings = holdingsOf(ledger, now, planned().offers, session_.compilation());
+  }
+
+  void book(Reservation& reservation) const override {
+    bookHoldings(planner_.holdings, after_, planned().offers, session_.compilation(), reservation);
   }
 
   void explain(const SearchOptions& options) override {
@@ -79,8 +91,19 @@ private:
     return requestText(*expr, session_.compilation().environment.exprs);
   }
 
+  void emitPlaces(llvm::StringRef path) const {
+    Compilation& compilation = session_.compilation();
+    Evaluator evaluator(compilation.environment, compilation.arena);
+    const std::vector<Workload> workloads = workloadsOf(planned(), evaluator);
+    if (workloads.empty())
+      compilation.diagnostics.report(Code::CannotEmit, request_.origin,
+                                     "'{}' places no component, so there is nothing to run", request_.name);
+    emitKubernetes(request_.name, workloads, planner_.problemOf(request_).network, compilation, path,
+                   session_.out());
+  }
+
   void verify() {
-    planner_.verify(request_, plan_);
+    after_ = planner_.verify(request_, plan_);
     session_.endPhase("verify");
   }
 
@@ -116,6 +139,8 @@ private:
   const Request& request_;
   RequestPlanner planner_;
   RequestPlan plan_;
+  /// With what the plan takes.
+  Holdings after_;
 };
 
 } // namespace
