@@ -33,6 +33,17 @@ BOOST_AUTO_TEST_CASE(htcondor_is_asked, *boost::unit_test::precondition(hasHTCon
   BOOST_TEST(llvm::StringRef(plan).contains("\"node\": \"slot1@"), plan);
 }
 
+BOOST_AUTO_TEST_CASE(slurm_is_asked_and_a_task_goes_where_it_fits) {
+  const Sandbox sandbox;
+  sandbox.write("w.rsl", "workflow w { task t { work = 2 h; } }");
+  // The default partition becomes too short, and the other one long enough.
+  sandbox.write("ask.sh", R"(scontrol update PartitionName=a MaxTime=30
+    scontrol update PartitionName=b MaxTime=1-00:00:00
+    rslc ir w.rsl --pool slurm | grep -oE 'max_runtime = [0-9]+|slurm\..*')");
+  BOOST_TEST(sandbox.output(word(sourcePath("scripts/with-slurm")) + " bash -e ask.sh") ==
+             "max_runtime = 86400\nslurm.partition = \"b\"\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 } // namespace rsl::test
