@@ -37,9 +37,10 @@ const END = 1.01 * Math.max(plan.makespan, isDeadlineNear ? Number(plan.deadline
 const view = { time: 0, times: END, lane: 0, lanes: plan.lanes };
 let chosen = -1;
 
-const width = () => canvas.clientWidth - LEFT;
+/** Of the chart. It is kept, since asking the canvas for each task is slow. */
+let width = 1;
 /** @param {number} time */
-const xOf = (time) => LEFT + ((time - view.time) / view.times) * width();
+const xOf = (time) => LEFT + ((time - view.time) / view.times) * width;
 /** @param {number} lane */
 const yOf = (lane) => TOP + ((lane - view.lane) / view.lanes) * HEIGHT;
 /** @param {string} name */
@@ -67,7 +68,7 @@ function drawLine(...points) {
 }
 
 function drawAxes() {
-  const least = (view.times * 130) / width();
+  const least = (view.times * 130) / width;
   const steps = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 43200, 86400];
   const unit = least > 86400 ? 86400 : 1;
   const step = (least > 0.1 && steps.find((each) => each >= least)) || unit * 10 ** Math.ceil(Math.log10(least / unit));
@@ -77,14 +78,14 @@ function drawAxes() {
     const x = Math.round(xOf(tick * step)) + 0.5;
     drawLine([x, 4], [x, TOP + HEIGHT]);
     const label = duration(tick * step);
-    if (x + 4 + pen.measureText(label).width < LEFT + width()) pen.fillText(label, x + 4, 10);
+    if (x + 4 + pen.measureText(label).width < LEFT + width) pen.fillText(label, x + 4, 10);
   }
   let free = TOP;
   plan.machines.forEach((machine, index) => {
     const top = Math.max(TOP, yOf(machine.lane));
     const bottom = yOf(index + 1 < plan.machines.length ? plan.machines[index + 1].lane : plan.lanes);
     if (top < free || bottom <= TOP || top > TOP + HEIGHT - 10) return;
-    drawLine([0, Math.round(top) + 0.5], [LEFT + width(), Math.round(top) + 0.5]);
+    drawLine([0, Math.round(top) + 0.5], [LEFT + width, Math.round(top) + 0.5]);
     pen.fillText(machine.name, 0, top + 9, LEFT - 8);
     free = top + 15;
   });
@@ -97,7 +98,7 @@ function drawAxes() {
  */
 function barOf(task) {
   const left = Math.max(LEFT, xOf(plan.start[task]));
-  const right = Math.min(LEFT + width(), xOf(plan.finish[task]));
+  const right = Math.min(LEFT + width, xOf(plan.finish[task]));
   const top = yOf(plan.lane[task]);
   const height = (plan.span[task] * HEIGHT) / view.lanes;
   if (right < left || top + height < TOP || top > TOP + HEIGHT) return null;
@@ -144,6 +145,7 @@ function drawMarks() {
 }
 
 function draw() {
+  width = canvas.clientWidth - LEFT;
   canvas.style.height = `${TOP + HEIGHT}px`;
   canvas.width = canvas.clientWidth * devicePixelRatio;
   canvas.height = (TOP + HEIGHT) * devicePixelRatio;
@@ -152,7 +154,7 @@ function draw() {
   pen.textBaseline = "middle";
   drawAxes();
   pen.beginPath();
-  pen.rect(LEFT, TOP, width(), HEIGHT);
+  pen.rect(LEFT, TOP, width, HEIGHT);
   pen.clip();
   drawTasks();
   drawMarks();
@@ -191,7 +193,7 @@ function describe(task) {
 /** @param {MouseEvent} event */
 function pointOf(event) {
   const box = canvas.getBoundingClientRect();
-  return [(event.clientX - box.left - LEFT) / width(), (event.clientY - box.top - TOP) / HEIGHT];
+  return [(event.clientX - box.left - LEFT) / width, (event.clientY - box.top - TOP) / HEIGHT];
 }
 
 /** @param {MouseEvent} event */
@@ -199,7 +201,7 @@ function taskAt(event) {
   const [across, down] = pointOf(event);
   const time = view.time + across * view.times;
   const lane = view.lane + down * view.lanes;
-  const [slack, laneSlack] = [view.times / width(), view.lanes / HEIGHT];
+  const [slack, laneSlack] = [view.times / width, view.lanes / HEIGHT];
   return plan.lane.findIndex((own, task) => own - laneSlack <= lane && lane <= own + plan.span[task] &&
     plan.start[task] - slack <= time && time <= plan.finish[task] + slack);
 }
@@ -247,7 +249,7 @@ canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event
 canvas.addEventListener("pointermove", (event) => {
   if (event.buttons) {
     return show({
-      time: view.time - (event.movementX / width()) * view.times,
+      time: view.time - (event.movementX / width) * view.times,
       lane: view.lane - (event.movementY / HEIGHT) * view.lanes,
     });
   }

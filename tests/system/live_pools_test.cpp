@@ -9,6 +9,10 @@ boost::test_tools::assertion_result hasHTCondorToAsk(boost::unit_test::test_unit
   return std::getenv("HTCONDOR_PREFIX") != nullptr;
 }
 
+boost::test_tools::assertion_result hasSlurmToAsk(boost::unit_test::test_unit_id /*test*/) {
+  return std::filesystem::exists("/usr/sbin/slurmctld");
+}
+
 } // namespace
 
 BOOST_AUTO_TEST_SUITE(live_pools_test)
@@ -33,7 +37,8 @@ BOOST_AUTO_TEST_CASE(htcondor_is_asked, *boost::unit_test::precondition(hasHTCon
   BOOST_TEST(llvm::StringRef(plan).contains("\"node\": \"slot1@"), plan);
 }
 
-BOOST_AUTO_TEST_CASE(slurm_is_asked_and_a_task_goes_where_it_fits) {
+BOOST_AUTO_TEST_CASE(slurm_is_asked_and_a_task_goes_where_it_fits,
+                     *boost::unit_test::precondition(hasSlurmToAsk)) {
   const Sandbox sandbox;
   sandbox.write("w.rsl", "workflow w { task t { work = 2 h; } }");
   // The default partition becomes too short, and the other one long enough.
