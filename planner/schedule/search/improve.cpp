@@ -20,13 +20,28 @@ Allowance allowanceFor(const SchedulingProblem& problem, unsigned effort) {
   return {2 * static_cast<size_t>(1 + std::max(extra, 0)), static_cast<size_t>(std::ldexp(byDefault, extra))};
 }
 
+/// Annealing replays the whole schedule for each change. It pays if there is the work for a change to each
+/// task.
+bool annealingPays(const SchedulingProblem& problem, Allowance allowance) {
+  const size_t workOfReplay = (10 * problem.taskCount()) + (3 * problem.graph().edgeCount());
+  return allowance.work / workOfReplay >= problem.taskCount() || problem.taskCount() <= 1500;
+}
+
+/// Negotiation needs a limit to trade against, and the work to move each task some dozens of times.
+bool negotiationPays(const SchedulingProblem& problem, Allowance allowance) {
+  return std::min(problem.aim().deadline, problem.aim().budget) < Unlimited &&
+         allowance.work / problem.taskCount() >= 10'000;
+}
+
 class StagedSearch {
 public:
-  StagedSearch(const SchedulingProblem& problem, const SchedulingOptions& options)
-      : problem_(problem), aim_(problem.aim()), table_(problem), options_(options),
-        allowance_(allowanceFor(problem, options.effort)), isSmall_(problem.taskCount() <= 300) {}
+  StagedSearch(const SchedulingProblem& problem, Allowance allowance, const SchedulingOptions& options)
+      : problem_(problem), aim_(problem.aim()), table_(problem), options_(options), allowance_(allowance),
+        isSmall_(problem.taskCount() <= 300) {}
 
   Candidate run(llvm::ArrayRef<Candidate> starts) {
+    if (!annealingPays(problem_, allowance_))
+      return packOnly(starts);
     // A small workflow has the work for several coolings, and hotter ones.
     const Cooling hot = isSmall_ ? Cooling{1.5, 6} : Cooling{0.5, 1};
     if (aim_.deadline == Unlimited && (aim_.budget == Unlimited || isSmall_))
@@ -46,6 +61,24 @@ public:
   }
 
 private:
+  Candidate packOnly(llvm::ArrayRef<Candidate> starts) {
+    std::vector<Candidate> found{replayed(starts.front(), problem_, table_)};
+    if (aim_.deadline == Unlimited)
+      packWithinBudget(1, std::ranges::min(starts, {}, &Candidate::makespan), found);
+    else if (canPack(found.front()))
+      return packFor(1, Negotiation::Refine, aim_.deadline, found);
+    return std::ranges::min(
+        found, {}, [&](const Candidate& each) { return std::pair(each.cost > aim_.budget, each.makespan); });
+  }
+
+  bool isOnTime(const Candidate& candidate) const {
+    return Aim{aim_.deadline}.isMetBy(candidate.makespan, 0);
+  }
+  /// Tolls are for parts of the time to the deadline, which says little if that is far away.
+  bool canPack(const Candidate& start) const {
+    return isOnTime(start) && aim_.deadline < 100 * start.makespan;
+  }
+
   SchedulingOptions nextStage(double share) {
     SchedulingOptions options{options_.part(spent_, spent_ + share), options_.bounds};
     options.seed = SplitMix(options_.seed, 0, stages_++).next();
@@ -74,10 +107,7 @@ private:
   /// Several short tries at the shape, from different starts, beat one long one.
   void packWithinDeadline(double share, llvm::ArrayRef<Candidate> starts, Candidate& best) {
     constexpr size_t Tries = 3;
-    auto isOnTime = [&](const Candidate& candidate) {
-      return Aim{aim_.deadline}.isMetBy(candidate.makespan, 0);
-    };
-    if (!isOnTime(best) || aim_.deadline >= 100 * best.makespan)
+    if (!canPack(best))
       return;
     std::vector<Candidate> pool{best};
     for (const Candidate& start : starts)
@@ -121,14 +151,16 @@ private:
 
 std::optional<Schedule> improveBySearch(const SchedulingProblem& problem, llvm::ArrayRef<Schedule> starts,
                                         const SchedulingOptions& options) {
+  const Allowance allowance = allowanceFor(problem, options.effort);
   if (starts.empty() || problem.taskCount() == 0 || options.effort == 0 || options.mustStop() ||
       !OptionTable::fits(problem) ||
+      !(annealingPays(problem, allowance) || negotiationPays(problem, allowance)) ||
       options.bounds.areReachedBy(problem.aim(), starts.front().makespan, starts.front().cost))
     return std::nullopt;
   std::vector<Candidate> candidates;
   for (const Schedule& start : starts)
     candidates.push_back(candidateOf(start, problem.graph()));
-  const Candidate best = StagedSearch(problem, options).run(candidates);
+  const Candidate best = StagedSearch(problem, allowance, options).run(candidates);
   return best.makespan < OptionTable::NoRoute ? scheduleOf(best, problem) : std::nullopt;
 }
 
