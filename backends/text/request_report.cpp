@@ -49,7 +49,7 @@ std::string describePath(const PlannedPath& path, const Pool& pool) {
 void printRequestReport(const PlannedRequest& planned, llvm::raw_ostream& out) {
   const std::string gap =
       planned.request.objective ? describeGap(planned.plan.value, planned.plan.header) : "";
-  print(out, "Request {}: {}{}{}.\n", printable(planned.request.name), planned.summary(),
+  print(out, "Plan for request {}: {}{}{}.\n", printable(planned.request.name), planned.summary(),
         gap.empty() ? "" : ", ", gap);
   std::vector<std::pair<std::string, std::string>> rows;
   planned.forEachChoice([&](const std::string& name, const Choice& choice, llvm::ArrayRef<OfferUnit> units) {

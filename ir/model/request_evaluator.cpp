@@ -8,7 +8,7 @@
 
 namespace rsl {
 
-std::optional<double> Reading::number() const {
+std::optional<double> Evaluation::number() const {
   return countsAsNumber(value) && std::isfinite(value.asReal()) ? std::optional(value.asReal())
                                                                 : std::nullopt;
 }
@@ -79,7 +79,7 @@ void RequestEvaluator::bindPath(const Connection& connection, llvm::ArrayRef<Lin
   paths_[{connection.from, connection.to}] = route;
 }
 
-Reading RequestEvaluator::read(const Expr& expr, AdPair pair, const Ad& scope) {
+Evaluation RequestEvaluator::read(const Expr& expr, AdPair pair, const Ad& scope) {
   scratch_.reset();
   isSettled_ = true;
   pair_ = pair;
@@ -88,7 +88,7 @@ Reading RequestEvaluator::read(const Expr& expr, AdPair pair, const Ad& scope) {
   return {value, isSettled_};
 }
 
-Reading RequestEvaluator::evaluate(const Expr& expr, const Standpoint& standpoint) {
+Evaluation RequestEvaluator::evaluate(const Expr& expr, const Standpoint& standpoint) {
   const Expr*& lenient = forgiving_[&expr];
   if (!lenient)
     lenient = forgiving(expr, problem_.environment.exprs);
@@ -98,7 +98,7 @@ Reading RequestEvaluator::evaluate(const Expr& expr, const Standpoint& standpoin
   return read(*lenient, {&viewOf(*standpoint.pickedBy, standpoint.picker), &own}, own);
 }
 
-Reading RequestEvaluator::evaluateStrictly(const Expr& expr) {
+Evaluation RequestEvaluator::evaluateStrictly(const Expr& expr) {
   const llvm::SaveAndRestore strict(isStrict_, true);
   return evaluate(expr);
 }
@@ -119,7 +119,7 @@ const Ad& RequestEvaluator::viewOf(const Choice& choice, OfferId picker) {
   return *view;
 }
 
-Reading RequestEvaluator::policyOf(OfferId offer, const Choice& choice, OfferId picker) {
+Evaluation RequestEvaluator::policyOf(OfferId offer, const Choice& choice, OfferId picker) {
   static const Symbol requirements("Requirements");
   const Ad& ad = problem_.offers.adOf(offer);
   const Value* policy = choice.heedsPolicies ? ad.find(requirements) : nullptr;
@@ -136,7 +136,7 @@ std::optional<SourceRange> RequestEvaluator::place(const Choice& choice, const S
       return condition.origin;
   ChangedAttributes after = machine;
   for (const PlaceEffect& effect : choice.effects) {
-    const Reading reading = evaluate(*effect.value, standpoint);
+    const Evaluation reading = evaluate(*effect.value, standpoint);
     if (!reading.number() && !reading.value.isString())
       return effect.origin;
     llvm::erase_if(after, [&](const auto& each) { return each.first.sameIgnoringCase(effect.attribute); });

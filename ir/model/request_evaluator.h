@@ -16,7 +16,7 @@ struct RequestProblem {
 };
 
 /// A value, which is valid until the next evaluation.
-struct Reading {
+struct Evaluation {
   Value value;
   /// False if it read a choice or a path that is not bound, which counted as undefined.
   bool isSettled = true;
@@ -48,12 +48,12 @@ public:
   void bindPath(const Connection& connection, llvm::ArrayRef<LinkId> links);
   void unbindPath(const Connection& connection) { paths_[{connection.from, connection.to}].reset(); }
 
-  Reading evaluate(const Expr& expr, const Standpoint& standpoint = {});
+  Evaluation evaluate(const Expr& expr, const Standpoint& standpoint = {});
   /// Likewise for a part of the objective, in which an aggregate has no value if one of its elements has
   /// none.
-  Reading evaluateStrictly(const Expr& expr);
+  Evaluation evaluateStrictly(const Expr& expr);
   /// Whether the `Requirements` of `offer` accept that a choice of `picker` (none for the request) takes it.
-  Reading policyOf(OfferId offer, const Choice& choice, OfferId picker = {});
+  Evaluation policyOf(OfferId offer, const Choice& choice, OfferId picker = {});
 
   /// Tests the conditions of a place on a machine, and if they hold applies its effects.
   /// Returns the place of the statement that rules the machine out, if one does.
@@ -77,7 +77,7 @@ private:
     llvm::SmallVector<Value, 1> members;
   };
 
-  Reading read(const Expr& expr, AdPair pair, const Ad& scope);
+  Evaluation read(const Expr& expr, AdPair pair, const Ad& scope);
   const Ad& viewOf(const Choice& choice, OfferId picker);
   Value handleOf(OfferId offer) const;
   Value unsettled();

@@ -37,7 +37,7 @@ Outcomes tryEveryMachine(Trial& trial) {
     uint32_t& failures = outcomes.failureCounts.emplace_back(refusing.size());
     for (const auto [clause, admitted] : llvm::zip_first(query.clauses, outcomes.admitted)) {
       admitted[machine] =
-          clause.expr ? trial.holds({clause.expr, Party::Job}) : clause.admitted.test(machine);
+          clause.expr ? trial.holds({clause.expr, MatchSide::Job}) : clause.admitted.test(machine);
       failures += admitted[machine] ? 0 : 1;
     }
   }
@@ -96,7 +96,7 @@ std::vector<FailingClause> failingClauses(const MatchQuery& query, const Outcome
       continue;
     const llvm::BitVector refused = llvm::BitVector(admitted).flip();
     failing.push_back(
-        {{clause.expr, Party::Job}, {refused.set_bits_begin(), refused.set_bits_end()}, admitted.none()});
+        {{clause.expr, MatchSide::Job}, {refused.set_bits_begin(), refused.set_bits_end()}, admitted.none()});
   }
   llvm::DenseMap<const Expr*, size_t> holders;
   for (const Ad* machine : query.machines)
@@ -104,7 +104,7 @@ std::vector<FailingClause> failingClauses(const MatchQuery& query, const Outcome
       ++holders[clause];
   for (const auto& [clause, machines] : outcomes.refusing)
     if (clause)
-      failing.push_back({{clause, Party::Machine}, machines, holders.lookup(clause) == machines.size()});
+      failing.push_back({{clause, MatchSide::Machine}, machines, holders.lookup(clause) == machines.size()});
   return failing;
 }
 

@@ -63,8 +63,8 @@ std::optional<std::string> unquotedWord(const Trial& trial, Part part) {
 /// The expression that a job's attribute has, if `part` names one; else `part`.
 Part definitionOf(const Trial& trial, Part part) {
   const std::optional<Attribute> attribute = trial.attributeOf(part);
-  if (attribute && attribute->party == Party::Job && attribute->stored && attribute->stored->isCode())
-    return {attribute->stored->asExpr(), Party::Job};
+  if (attribute && attribute->party == MatchSide::Job && attribute->stored && attribute->stored->isCode())
+    return {attribute->stored->asExpr(), MatchSide::Job};
   return part;
 }
 
@@ -172,7 +172,7 @@ private:
       return true;
     }
     const std::optional<std::string> word =
-        definition.party == Party::Job ? unquotedWord(trial_, definition) : std::nullopt;
+        definition.party == MatchSide::Job ? unquotedWord(trial_, definition) : std::nullopt;
     if (!word || isAdvertised(Symbol(*word)))
       return false;
     misquoted_.insert(definition.expr);
@@ -245,13 +245,13 @@ private:
     const Value asked = trial_.valueOf(comparison.jobSide);
     if (isSlip || advertised.empty() || asked.isExceptional() || !wanted)
       return;
-    if (comparison.asksForEquality() && failing.clause.party == Party::Job)
+    if (comparison.asksForEquality() && failing.clause.party == MatchSide::Job)
       say("No {} advertises {} {} {}. They advertise {}.", query_.machineNoun, wanted->name,
           comparison.op == Op::Call ? "to go with" : "=", toText(asked), advertised.text());
     else if (comparison.op == Op::Call)
       say("No {} that tests {} advertises {} to go with it. They advertise {}.", query_.machineNoun,
           shown(comparison.jobSide, asked), wanted->name, advertised.text());
-    else if (failing.clause.party == Party::Job)
+    else if (failing.clause.party == MatchSide::Job)
       say("No {} advertises {} {} {}. They advertise {}.", query_.machineNoun, wanted->name,
           spellingOf(mirrored(comparison.op)), toText(asked), advertised.text());
   }
@@ -259,15 +259,15 @@ private:
   void checkReference(Part part, const Attribute& attribute, const FailingClause& failing) {
     pairWith(failing.machines.front());
     if (attribute.stored) {
-      if (attribute.party == Party::Job &&
-          (!attribute.stored->isCode() || failing.clause.party == Party::Machine))
+      if (attribute.party == MatchSide::Job &&
+          (!attribute.stored->isCode() || failing.clause.party == MatchSide::Machine))
         checkQuotes(part);
-    } else if (attribute.party == Party::Job && part.party == Party::Machine) {
+    } else if (attribute.party == MatchSide::Job && part.party == MatchSide::Machine) {
       // A bare name that other machines have is one of theirs.
       if (part.expr->op == Op::Select || !isAdvertised(attribute.name))
         noteLack(part, failing);
-    } else if (part.party == Party::Job && failing.clause.party == Party::Job && failing.failsEverywhere &&
-               !isMisquoted(*part.expr)) {
+    } else if (part.party == MatchSide::Job && failing.clause.party == MatchSide::Job &&
+               failing.failsEverywhere && !isMisquoted(*part.expr)) {
       reportUnknown(attribute);
     }
   }
@@ -289,7 +289,7 @@ private:
   }
 
   void reportUnknown(const Attribute& attribute) {
-    if (attribute.party == Party::Job) {
+    if (attribute.party == MatchSide::Job) {
       say("The {} has no attribute {}.", query_.jobNoun, attribute.name);
     } else if (!isAdvertised(attribute.name)) {
       const std::string guess = suggestion(attribute.name, query_.machines);
@@ -330,8 +330,8 @@ private:
     // An attribute that the policy reads too is no misspelling of this one.
     std::string guess = suggestion(lack.name, query_.job);
     pairWith(lack.machines.find_first());
-    for (const Expr* clause : requirementClauses(trial_.adOf(Party::Machine)))
-      trial_.forEachPart({clause, Party::Machine}, [&](Part part) {
+    for (const Expr* clause : requirementClauses(trial_.adOf(MatchSide::Machine)))
+      trial_.forEachPart({clause, MatchSide::Machine}, [&](Part part) {
         if (part.expr->name.text().equals_insensitive(guess))
           guess.clear();
       });
@@ -364,7 +364,7 @@ std::optional<Value> probablyMeant(Trial& trial, Part written) {
                : unquotedScalar(value.asString());
   const Part definition = definitionOf(trial, written);
   const std::optional<std::string> word =
-      definition.party == Party::Job ? unquotedWord(trial, definition) : std::nullopt;
+      definition.party == MatchSide::Job ? unquotedWord(trial, definition) : std::nullopt;
   return word ? std::optional(lasting(*word)) : std::nullopt;
 }
 

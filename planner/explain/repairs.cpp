@@ -158,7 +158,7 @@ private:
     const Edit* edit =
         llvm::find_if(job.edits, [&](const Edit& each) { return each.hasSameSubject({.clause = index}); });
     const bool isEdited = edit != job.edits.end();
-    const Part part{isEdited ? edit->replacement : clause.expr, Party::Job};
+    const Part part{isEdited ? edit->replacement : clause.expr, MatchSide::Job};
     const bool holds = part.expr ? trial_.holds(part) : isEdited || clause.admitted.test(machine);
     return holds ? std::nullopt : std::optional(Failure{part, index});
   }
@@ -175,14 +175,14 @@ private:
     if (const std::optional<Failure> failure = failingJobClause(job, machine))
       return failure;
     const llvm::SmallVector<const Expr*> refusing = trial_.refusingClauses();
-    return refusing.empty() ? std::nullopt : std::optional(Failure{{refusing.front(), Party::Machine}});
+    return refusing.empty() ? std::nullopt : std::optional(Failure{{refusing.front(), MatchSide::Machine}});
   }
 
   bool mends(const Edit& edit, const Failure& failure, const EditedJob& job, uint32_t machine) {
     const EditedJob changed = edited(job, edit);
     trial_.pair(*changed.ad, *query_.machines[machine]);
-    return failure.part.party == Party::Job ? !failureOf(failure.index, changed, machine)
-                                            : trial_.holds(failure.part);
+    return failure.part.party == MatchSide::Job ? !failureOf(failure.index, changed, machine)
+                                                : trial_.holds(failure.part);
   }
 
   /// The value nearest to its own that the job's side could have, for the comparison to hold.
@@ -211,7 +211,7 @@ private:
     llvm::SmallVector<Attribute> found;
     trial_.forEachPart(part, [&](Part each) {
       const std::optional<Attribute> attribute = trial_.attributeOf(each);
-      if (attribute && attribute->party == Party::Job && attribute->stored &&
+      if (attribute && attribute->party == MatchSide::Job && attribute->stored &&
           attribute->stored->isInteger() && attribute->stored->asInteger() > 0)
         found.push_back(*attribute);
     });
@@ -253,10 +253,10 @@ private:
       return;
     const Expr* literal = exprs_.literal(value);
     const std::optional<Attribute> attribute = trial_.attributeOf(side);
-    if (attribute && attribute->party == Party::Job) {
+    if (attribute && attribute->party == MatchSide::Job) {
       if (!isIdentity(attribute->name) || distance == DistanceOfCorrection)
         edits.push_back({.attribute = attribute->name, .replacement = literal, .distance = distance});
-    } else if (failure.part.party == Party::Job &&
+    } else if (failure.part.party == MatchSide::Job &&
                (attribute ? !attribute->stored : ownNumbersIn(side).empty())) {
       const Expr* test = substituted(*within.expr, *side.expr, *literal, exprs_);
       edits.push_back(
@@ -266,7 +266,7 @@ private:
 
   std::vector<Edit> editsFor(const Failure& failure) {
     std::vector<Edit> edits;
-    if (failure.part.party == Party::Job && query_.clauses[failure.index].isOptional)
+    if (failure.part.party == MatchSide::Job && query_.clauses[failure.index].isOptional)
       edits.push_back({.clause = failure.index, .distance = DistanceOfRemoval});
     if (!failure.part.expr)
       return edits;
@@ -284,7 +284,7 @@ private:
     }
     trial_.forEachPart(failure.part, [&](Part part) {
       const std::optional<Attribute> attribute = trial_.attributeOf(part);
-      if (!attribute || attribute->party != Party::Job || isIdentity(attribute->name))
+      if (!attribute || attribute->party != MatchSide::Job || isIdentity(attribute->name))
         return;
       if (const std::optional<Value> meant = probablyMeant(trial_, part))
         propose(edits, failure, part, part, *meant, DistanceOfCorrection);

@@ -8,7 +8,7 @@
 namespace rsl {
 namespace {
 
-Party opposite(Party party) { return party == Party::Job ? Party::Machine : Party::Job; }
+MatchSide opposite(MatchSide party) { return party == MatchSide::Job ? MatchSide::Machine : MatchSide::Job; }
 
 /// For `x` and `MY.x`: the expression that `ad` has for `x`. Else null.
 const Expr* ownDefinition(const Expr& expr, const Ad& ad) {
@@ -83,7 +83,7 @@ llvm::SmallVector<const Expr*> Trial::refusingClauses() {
   if (machineAccepts())
     return {};
   llvm::SmallVector<const Expr*> clauses = requirementClauses(*machine_);
-  llvm::erase_if(clauses, [&](const Expr* clause) { return holds({clause, Party::Machine}); });
+  llvm::erase_if(clauses, [&](const Expr* clause) { return holds({clause, MatchSide::Machine}); });
   if (clauses.empty())
     clauses.push_back(nullptr);
   return clauses;
@@ -91,7 +91,7 @@ llvm::SmallVector<const Expr*> Trial::refusingClauses() {
 
 std::optional<Attribute> Trial::attributeOf(Part part) const {
   const Expr& expr = *part.expr;
-  auto in = [&](Party party) { return Attribute{party, expr.name, adOf(party).find(expr.name)}; };
+  auto in = [&](MatchSide party) { return Attribute{party, expr.name, adOf(party).find(expr.name)}; };
   if (expr.op == Op::Name && in(part.party).stored)
     return in(part.party);
   if (expr.op == Op::Name)
@@ -121,7 +121,7 @@ void Trial::forEachPart(Part part, llvm::function_ref<void(Part)> visit) const {
 }
 
 /// Whether it names an attribute of that party, not counting what those attributes read in turn.
-bool Trial::dependsOn(Part part, Party party) const {
+bool Trial::dependsOn(Part part, MatchSide party) const {
   if (const std::optional<Attribute> attribute = attributeOf(part))
     return attribute->party == party;
   return llvm::any_of(part.expr->operands,
@@ -133,9 +133,9 @@ std::vector<Comparison> Trial::comparisonsIn(Part clause) const {
   auto leaning = [&](Part side) {
     const std::optional<Attribute> attribute = attributeOf(side);
     if (attribute && !attribute->stored && side.expr->op == Op::Name)
-      return attribute->party == Party::Machine ? 1 : -1;
-    return 2 * (static_cast<int>(dependsOn(side, Party::Machine)) -
-                static_cast<int>(dependsOn(side, Party::Job)));
+      return attribute->party == MatchSide::Machine ? 1 : -1;
+    return 2 * (static_cast<int>(dependsOn(side, MatchSide::Machine)) -
+                static_cast<int>(dependsOn(side, MatchSide::Job)));
   };
   std::vector<Comparison> comparisons;
   forEachPart(clause, [&](Part part) {
@@ -147,8 +147,9 @@ std::vector<Comparison> Trial::comparisonsIn(Part clause) const {
     const Comparison comparison = leaning(left) < leaning(right)
                                       ? Comparison{part, left, right, op}
                                       : Comparison{part, right, left, mirrored(op)};
-    const bool involvesOther = part.party == Party::Job ? dependsOn(comparison.machineSide, Party::Machine)
-                                                        : dependsOn(comparison.jobSide, Party::Job);
+    const bool involvesOther = part.party == MatchSide::Job
+                                   ? dependsOn(comparison.machineSide, MatchSide::Machine)
+                                   : dependsOn(comparison.jobSide, MatchSide::Job);
     if (involvesOther)
       comparisons.push_back(comparison);
   });

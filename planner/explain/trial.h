@@ -4,18 +4,18 @@
 
 namespace rsl {
 
-enum class Party : uint8_t { Job, Machine };
+enum class MatchSide : uint8_t { Job, Machine };
 
 /// An expression and the party in whose ad it is evaluated.
 struct Part {
   const Expr* expr;
-  Party party;
+  MatchSide party;
 
   Part operand(size_t index) const;
 };
 
 struct Attribute {
-  Party party;
+  MatchSide party;
   Symbol name;
   /// Null if the ad lacks it.
   const Value* stored;
@@ -57,7 +57,7 @@ public:
 
   /// Earlier values are invalid after this.
   void pair(const Ad& job, const Ad& machine);
-  const Ad& adOf(Party party) const { return party == Party::Job ? *job_ : *machine_; }
+  const Ad& adOf(MatchSide party) const { return party == MatchSide::Job ? *job_ : *machine_; }
 
   Value valueOf(Part part) { return evaluator_.evaluate(*part.expr, &adOf(part.party)); }
   bool holds(Part part) { return truthOf(valueOf(part)) == Truth::True; }
@@ -75,7 +75,7 @@ public:
   ExprPool& exprs() const { return evaluator_.environment().exprs; }
 
 private:
-  bool dependsOn(Part part, Party party) const;
+  bool dependsOn(Part part, MatchSide party) const;
 
   const MatchQuery& query_;
   Arena scratch_;

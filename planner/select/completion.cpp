@@ -75,19 +75,19 @@ bool Completion::mustStop() {
 /// Whether what is bound so far can still hold, and beat the best.
 bool Completion::mayHold() {
   const Request& request = model_.request();
-  const Reading objective =
-      request.objective ? evaluator_.evaluateStrictly(*request.objective) : Reading{Value::integer(0)};
+  const Evaluation objective =
+      request.objective ? evaluator_.evaluateStrictly(*request.objective) : Evaluation{Value::integer(0)};
   gain_.reset();
   if (objective.isSettled) {
     if (!objective.number() || !best_->isBeatenBy(request.gainOf(*objective.number())))
       return false;
     gain_ = request.gainOf(*objective.number());
   }
-  return allPass([](const Reading& reading) { return !reading.isRefuted(); });
+  return allPass([](const Evaluation& reading) { return !reading.isRefuted(); });
 }
 
 /// Puts every condition and every policy to `test`.
-bool Completion::allPass(bool (*test)(const Reading&)) {
+bool Completion::allPass(bool (*test)(const Evaluation&)) {
   for (const Filling& filling : fillings_) {
     const Selection& selection = selectionOf(filling);
     for (const RequestCondition& condition : selection.conditions)
@@ -224,7 +224,7 @@ void Completion::judge() {
   const std::optional<double> value =
       request.objective ? evaluator_.evaluateStrictly(*request.objective).number() : 0;
   if (!value || !best_->isBeatenBy(request.gainOf(*value)) ||
-      !allPass([](const Reading& reading) { return reading.holds(); }))
+      !allPass([](const Evaluation& reading) { return reading.holds(); }))
     return;
   if (doPlacesReadPaths_ && assignMachines(fillings_, model_.problem(), evaluator_, budget_))
     isCutShort_ |= budget_.isSpent();

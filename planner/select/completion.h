@@ -42,7 +42,7 @@ private:
   void openPortsOf(size_t filling, size_t choice);
   Lots lotsFor(const Choice& choice, const Filling& filling);
   bool mayHold();
-  bool allPass(bool (*test)(const Reading&));
+  bool allPass(bool (*test)(const Evaluation&));
   void connect();
   bool isMeasured(const Connection& connection, const Selection& selection);
   void judge();

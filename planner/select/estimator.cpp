@@ -324,7 +324,7 @@ Interval Estimator::ofOpaque(const Measure& measure) {
     return Interval::anything();
   bindEvaluator();
   const uint64_t before = evaluator_.steps();
-  const Reading reading =
+  const Evaluation reading =
       measure.isStrict ? evaluator_.evaluateStrictly(*measure.expr) : evaluator_.evaluate(*measure.expr);
   budget_.spend(3 * (evaluator_.steps() - before));
   if (reading.isSettled && reading.value.isExceptional())

@@ -70,15 +70,15 @@ Sifted Sieve::sift(const Request& request, const Choice& choice, const ChoiceFil
                                                 : std::vector(choice.domain.size(), Judgement::Doubtful);
   Sifted sifted;
   for (const auto [offer, judgement] : llvm::zip(choice.domain, judgements)) {
-    Reading policy{Value::boolean(judgement != Judgement::Fails)};
+    Evaluation policy{Value::boolean(judgement != Judgement::Fails)};
     if (judgement == Judgement::Doubtful) {
       evaluator.bind(*filter.subject, offer);
       const bool fails = llvm::any_of(filter.tests, [&](const Expr* test) {
-        const Reading reading = evaluator.evaluate(*test);
+        const Evaluation reading = evaluator.evaluate(*test);
         sifted.isFilterLate |= !reading.isSettled;
         return reading.isRefuted();
       });
-      policy = fails ? Reading{Value::boolean(false)} : evaluator.policyOf(offer, choice);
+      policy = fails ? Evaluation{Value::boolean(false)} : evaluator.policyOf(offer, choice);
     }
     if (!policy.isRefuted()) {
       sifted.offers.push_back(offer);

@@ -86,7 +86,7 @@ const Measure* Translator::tabulated(const Expr& expr, Var var) {
   for (size_t candidate = 0; candidate < column.size() && isSettled; ++candidate) {
     if (var != None)
       evaluator_.bind(model_.variable(var), model_.candidates(var)[candidate]);
-    const Reading reading = isStrict_ ? evaluator_.evaluateStrictly(expr) : evaluator_.evaluate(expr);
+    const Evaluation reading = isStrict_ ? evaluator_.evaluateStrictly(expr) : evaluator_.evaluate(expr);
     isSettled = reading.isSettled;
     if (reading.value.isExceptional())
       continue;
