@@ -35,26 +35,6 @@ std::error_code writeNew(const std::string& path, Writer write) {
   return error ? error : writeTo(out, write);
 }
 
-std::error_code replaceAtomically(const std::string& path, Writer write) {
-  int descriptor = -1;
-  llvm::SmallString<128> temporary;
-  // createUniqueFile would fill in a '%' in the user's path too.
-  for (std::error_code error = std::make_error_code(std::errc::file_exists); error;) {
-    fs::createUniquePath(".rslc-%%%%%%%%", temporary, /*MakeAbsolute=*/false);
-    temporary = path + temporary.str().str();
-    error = fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew);
-    if (error && error != std::errc::file_exists)
-      return error;
-  }
-  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
-  std::error_code error = writeTo(out, write);
-  if (!error)
-    error = fs::rename(temporary, path);
-  if (error)
-    std::ignore = fs::remove(temporary);
-  return error;
-}
-
 using Renames = std::vector<std::pair<std::string, std::string>>;
 
 /// Renames in a process of its own, which goes on to the end even if this one is killed.
@@ -121,6 +101,26 @@ void reportForeign(llvm::StringRef path, Diagnostics& diagnostics) {
 }
 
 } // namespace
+
+std::error_code replaceAtomically(const std::string& path, Writer write) {
+  int descriptor = -1;
+  llvm::SmallString<128> temporary;
+  // createUniqueFile would fill in a '%' in the user's path too.
+  for (std::error_code error = std::make_error_code(std::errc::file_exists); error;) {
+    fs::createUniquePath(".rslc-%%%%%%%%", temporary, /*MakeAbsolute=*/false);
+    temporary = path + temporary.str().str();
+    error = fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew);
+    if (error && error != std::errc::file_exists)
+      return error;
+  }
+  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
+  std::error_code error = writeTo(out, write);
+  if (!error)
+    error = fs::rename(temporary, path);
+  if (error)
+    std::ignore = fs::remove(temporary);
+  return error;
+}
 
 bool writeResultFile(llvm::StringRef path, llvm::raw_ostream& standardOutput, Writer write,
                      Diagnostics& diagnostics) {

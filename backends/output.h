@@ -12,6 +12,9 @@ using Writer = llvm::function_ref<void(llvm::raw_ostream&)>;
 /// Starts the first line of a file that rslc may later replace, after that format's comment sign.
 constexpr llvm::StringRef GeneratedMark = "Written by rslc";
 
+/// Writes beside `path`, and then takes its place, whoever made it.
+std::error_code replaceAtomically(const std::string& path, Writer write);
+
 /// Writes one file; `-` is `standardOutput`. It replaces only an empty file, or one that starts like
 /// something that rslc writes. Returns false after a diagnostic.
 bool writeResultFile(llvm::StringRef path, llvm::raw_ostream& standardOutput, Writer write,

@@ -4,7 +4,8 @@
 //   readers/  reads the other formats
 //   loader    follows imports, and joins all the files into one block
 //   names/    says what each name refers to, and checks what needs no expansion
-//   expand/   unrolls loops, templates and recipes, lazily
+//   checked_program  is the program at that point, as a lint or an editor takes it
+//   expand/    unrolls loops, templates and recipes, lazily
 //   lower/    asks for the values that the IR needs, checks them and erases their units
 //   convert/  writes what the readers give as RSL
 #pragma once
@@ -25,16 +26,19 @@ struct FrontendOptions {
   bool nowIsFixed = false;
   /// Another thread may set this to end the compilation early.
   const std::atomic<bool>* cancelled = nullptr;
+  /// Called once, when the expansion has taken about as long as a start of the program. It ends unless this
+  /// returns true.
+  std::function<bool()> onLongExpansion = {};
+  /// Takes only the first and the last turns of each loop over tasks, and leaves out whatever one task says
+  /// of another. What such a program has is exact, so its mistakes are those of the whole.
+  bool isSample = false;
 };
+
+/// Sets what `time()` gives, and lets `eval()` parse.
+void prepareCompilation(Compilation& compilation, int64_t now);
 
 /// Compiles the files as one program. Gives nothing if there were errors or it was cancelled.
 std::optional<Program> compileProgram(llvm::ArrayRef<llvm::StringRef> paths, const FrontendOptions& options,
                                       llvm::vfs::FileSystem& files, Compilation& compilation);
-
-struct LoadedProgram;
-
-/// Likewise for files that have been loaded whole, with their syntax in `scratch`.
-std::optional<Program> compileLoaded(LoadedProgram& loaded, const FrontendOptions& options,
-                                     llvm::vfs::FileSystem& files, Compilation& compilation, Arena& scratch);
 
 } // namespace rsl

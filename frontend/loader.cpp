@@ -57,6 +57,10 @@ private:
     SourceId source = readSourceText(files_, path, from, compilation_.sources, diagnostics_);
     program_.isComplete &= static_cast<bool>(source);
     const Format* format = source ? recogniseFormat(compilation_.sources.text(source)) : nullptr;
+    if (source && import)
+      program_.importedAt[source] = from;
+    if (source && !format)
+      program_.rslSources.push_back(source);
     if (const SourceId translation = format ? loadForeign(*format, source, import) : SourceId()) {
       source = translation;
       format = nullptr;

@@ -22,6 +22,11 @@ struct LoadedProgram {
   /// become RSL.
   std::vector<std::pair<SourceId, const Format*>> givenFiles;
 
+  /// The files that the user wrote in RSL: neither the library, nor what has been converted.
+  std::vector<SourceId> rslSources;
+  /// The path in the `import` that each file was read for.
+  std::map<SourceId, SourceRange> importedAt;
+
   llvm::StringRef currency;
   std::optional<int64_t> savedAt;
 

@@ -1,8 +1,8 @@
 #include "frontend/convert/convert.h"
 
+#include "frontend/checked_program.h"
 #include "frontend/convert/nodes_to_rsl.h"
 #include "frontend/convert/trace_to_rsl.h"
-#include "frontend/loader.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -10,14 +10,13 @@ namespace rsl {
 
 std::optional<std::string> convertToRsl(llvm::ArrayRef<llvm::StringRef> paths, const FrontendOptions& options,
                                         llvm::vfs::FileSystem& files, Compilation& compilation) {
-  Arena scratch;
-  LoadedProgram loaded = loadProgram(paths, files, compilation, scratch);
+  CheckedProgram program(paths, files, compilation);
+  const LoadedProgram& loaded = program.loaded();
   if (!loaded.isComplete)
     return std::nullopt;
 
-  // Compiling reports the mistakes in the declarations of units, and takes the workflows away.
-  Diagnostics ignored;
-  const AttributeUnits units(*loaded.root, ignored);
+  // Expansion takes the workflows away, so it comes last.
+  const AttributeUnits& units = program.units();
   UniqueNames templates;
   std::vector<std::string> parts;
   for (const auto& [source, format] : loaded.givenFiles) {
@@ -40,7 +39,7 @@ std::optional<std::string> convertToRsl(llvm::ArrayRef<llvm::StringRef> paths, c
       text += traceToRsl(workflow);
     parts.push_back(std::move(text));
   }
-  if (!compileLoaded(loaded, options, files, compilation, scratch))
+  if (!program.expand(options))
     return std::nullopt;
   return llvm::join(parts, "\n");
 }

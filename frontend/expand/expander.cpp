@@ -50,6 +50,13 @@ void Expander::poll() {
   constexpr size_t MostErrors = 10000;
   if ((options_.cancelled && *options_.cancelled) || compilation_.diagnostics.errorCount() > MostErrors)
     throw ExpansionStopped();
+  constexpr uint64_t LongExpansionSteps = 200'000;
+  constexpr uint64_t MostSampleSteps = 20'000'000;
+  if (options_.isSample && evaluator_.steps() > MostSampleSteps)
+    throw ExpansionStopped();
+  if (options_.onLongExpansion && evaluator_.steps() > LongExpansionSteps && !std::exchange(isLong_, true) &&
+      !options_.onLongExpansion())
+    throw ExpansionStopped();
   const bool isTooLong = evaluator_.steps() > Limits::ExpansionSteps;
   if (!isTooLong && compilation_.arena.bytesUsed() + scopes_.arena().bytesUsed() <= Limits::ExpansionBytes)
     return;
@@ -189,11 +196,14 @@ Value Expander::param(Site site) {
 Value Expander::unrollLoop(Site site) {
   const ExprSyntax& source = site.statement->value;
   const Value value = evaluator_.eval(*source.expr, site.frame);
-  const std::optional<llvm::ArrayRef<Value>> items = asRslList(evaluator_, value);
+  std::optional<llvm::ArrayRef<Value>> items = asRslList(evaluator_, value);
   if (!items) {
     reporter_.refuse(site, source, value, "what `for` goes through", "a list");
     return Value::poison();
   }
+  const Kinds inside = site.frame->index->contents[site.statement - site.frame->statements().data()];
+  if (options_.isSample && inside.has(StatementKind::Task) && items->size() > 3)
+    items = scopes_.arena().copy(llvm::ArrayRef({(*items)[0], (*items)[1], items->back()}));
   const llvm::MutableArrayRef<Value> frames = scopes_.arena().array<Value>(items->size());
   for (const auto [handle, item] : llvm::zip(frames, *items)) {
     evaluator_.charge(1 + site.statement->body->statements.size());

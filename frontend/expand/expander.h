@@ -176,6 +176,7 @@ private:
   std::vector<Thunk> pending_;
   /// How many of them are on the machine's stack too.
   uint32_t running_ = 0;
+  bool isLong_ = false;
 
   llvm::SmallVector<Site, 0> idle_;
   std::deque<Family> families_;

@@ -142,6 +142,8 @@ Value Expander::memberValue(Site site) {
 
 Value Expander::declaration(Entity& entity, const Statement& declared, const Expr& where) {
   const Symbol name = declared.name.symbol;
+  if (options_.isSample && (declared.kind == StatementKind::Task || declared.kind == StatementKind::Use))
+    return Value::poison();
   if (!declared.indexes.empty())
     return familyOf(entity, name);
   const llvm::SmallVector<Site, 2> sites = collect(entity, name, false);

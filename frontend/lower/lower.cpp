@@ -35,6 +35,35 @@ std::string hashInputs(Expander& expander) {
   return fmt::format("{:016x}", llvm::xxh3_64bits(digest));
 }
 
+/// An expression may ask about the network before its turn has come.
+class LazyPool {
+public:
+  explicit LazyPool(Expander& expander) : expander_(expander) {
+    expander.setNetworkSource([this]() -> const Network& { return network(); });
+  }
+
+  const Pool& get() { return network().pool(); }
+  Pool take() {
+    network();
+    expander_.setNetworkSource(nullptr);
+    return std::move(*pool_);
+  }
+
+private:
+  const Network& network() {
+    if (!network_) {
+      Pool lowered = lowerPool(expander_);
+      network_.reset();
+      network_.emplace(pool_.emplace(std::move(lowered)));
+    }
+    return *network_;
+  }
+
+  Expander& expander_;
+  std::optional<Pool> pool_;
+  std::optional<Network> network_;
+};
+
 class TargetLowering {
 public:
   TargetLowering(Expander& expander, LoadedProgram& loaded, const Pool& pool, Program& program)
@@ -61,7 +90,7 @@ public:
 private:
   void addImported(const Statement& import) {
     const auto file = loaded_.imports.find(import.range);
-    if (file == loaded_.imports.end())
+    if (file == loaded_.imports.end() || expander_.options().isSample)
       return;
     for (const Request& request : file->second.requests)
       add({TargetKind::Request, request.name, request.origin});
@@ -91,30 +120,20 @@ private:
 
 } // namespace
 
+Pool lowerPoolAlone(Expander& expander) { return LazyPool(expander).take(); }
+
 Program lowerProgram(Expander& expander, LoadedProgram& loaded) {
   checkParamNames(*loaded.root, expander.options().params, expander.compilation().diagnostics);
 
-  // An expression may ask about the network before its turn has come.
-  std::optional<Pool> pool;
-  std::optional<Network> network;
-  auto needNetwork = [&]() -> const Network& {
-    if (!network) {
-      Pool lowered = lowerPool(expander);
-      network.reset();
-      network.emplace(pool.emplace(std::move(lowered)));
-    }
-    return *network;
-  };
-  expander.setNetworkSource(needNetwork);
+  LazyPool pool(expander);
   evaluateConstants(expander);
 
   Program program;
-  TargetLowering(expander, loaded, needNetwork().pool(), program).lowerAll();
-  program.deployments = lowerDeployments(expander, *pool);
-  lowerRequests(expander, loaded, *pool, program);
+  TargetLowering(expander, loaded, pool.get(), program).lowerAll();
+  program.deployments = lowerDeployments(expander, pool.get());
+  lowerRequests(expander, loaded, pool.get(), program);
   expander.unrollIdle();
-  expander.setNetworkSource(nullptr);
-  program.pool = std::move(*pool);
+  program.pool = pool.take();
   program.currency = loaded.currency;
   program.inputsHash = hashInputs(expander);
   return program;

@@ -209,7 +209,7 @@ llvm::ArrayRef<Demand> TaskClassifier::demands(const TaskStatements& statements,
     const Value general = item.value;
     for (uint32_t attempt = 0; item && attempt <= retries; ++attempt) {
       item.value = atAttempt(general, attempt + 1);
-      attempts[attempt].*field = values_.amount(item, dimension).value_or(1);
+      attempts[attempt].*field = values_.amount(item, dimension).value_or(Demand().*field);
       if (attribute == TaskAttribute::Cpus && attempts[attempt].cpus == 0)
         expander_.reporter().report(item.site, Code::BadValue, item.syntax->range,
                                     "'cpus' must be more than 0");
@@ -226,7 +226,7 @@ llvm::ArrayRef<Condition> TaskClassifier::conditions(const TaskStatements& state
     const ExprSyntax& syntax = site.statement->value;
     if (!value.isLate() && !value.isExceptional() && (truthOf(value) == Truth::Error || value.isQuantity()))
       values_.refuse({site, &syntax, value, "condition"}, "true or false");
-    else if (value.isLate() || truthOf(value) != Truth::True)
+    else if (value.isLate() || (truthOf(value) != Truth::True && !value.isPoison()))
       result.push_back({expander_.evaluator().lift(value), syntax.range});
   }
   return arena_.copy(result);

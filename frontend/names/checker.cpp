@@ -10,9 +10,10 @@ using Leniency = ExprChecker::Leniency;
 
 class Checker {
 public:
-  Checker(const LoadedProgram& program, Scopes& scopes, const AttributeUnits& units, Compilation& compilation)
+  Checker(const LoadedProgram& program, Scopes& scopes, const AttributeUnits& units, Compilation& compilation,
+          std::vector<Frame*>& frames)
       : program_(program), scopes_(scopes), units_(units), diagnostics_(compilation.diagnostics),
-        exprs_(program, scopes, units, compilation) {}
+        exprs_(program, scopes, units, compilation), frames_(frames) {}
 
   bool check() {
     checkEntity(scopes_.makeProgram());
@@ -37,6 +38,7 @@ private:
 
   void checkFrame(Frame& frame) {
     used_.insert(frame.index->block);
+    frames_.push_back(&frame);
     for (const Statement& statement : frame.statements()) {
       const Site site{&frame, &statement};
       if (!isInPlace(site))
@@ -214,6 +216,7 @@ private:
   const AttributeUnits& units_;
   Diagnostics& diagnostics_;
   ExprChecker exprs_;
+  std::vector<Frame*>& frames_;
 
   Leniency leniency_ = Leniency::Strict;
   std::deque<Site> definitions_;
@@ -225,8 +228,8 @@ private:
 } // namespace
 
 bool checkProgram(const LoadedProgram& program, Scopes& scopes, const AttributeUnits& units,
-                  Compilation& compilation) {
-  return Checker(program, scopes, units, compilation).check();
+                  Compilation& compilation, std::vector<Frame*>& frames) {
+  return Checker(program, scopes, units, compilation, frames).check();
 }
 
 } // namespace rsl

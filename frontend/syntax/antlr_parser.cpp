@@ -81,7 +81,8 @@ SyntaxError unknownStatement(const TokenWindow& tokens, const Token* first, cons
   if (keyword.best().empty())
     return unexpectedToken(tokens, found, "'='");
   return {tokens.rangeOf(first),
-          fmt::format("unknown keyword '{}'; did you mean '{}'?", word, keyword.best())};
+          fmt::format("unknown keyword '{}'; did you mean '{}'?", word, keyword.best()), "", Code::Syntax,
+          keyword.best()};
 }
 
 class ThrowOnError final : public antlr4::DefaultErrorStrategy {

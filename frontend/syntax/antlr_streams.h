@@ -9,6 +9,7 @@
 #include <TokenStream.h>
 
 #include <deque>
+#include <mutex>
 
 namespace rsl {
 
@@ -18,8 +19,12 @@ struct SyntaxError {
   std::string message;
   std::string help = {};
   Code code = Code::Syntax;
+  /// What belongs in the place of `range`, if that is clear.
+  std::string replacement = {};
 };
 
+/// Lexers and parsers share caches that older runtimes do not guard, so only one thread at a time has a
+/// stream.
 class ByteStream final : public antlr4::CharStream {
 public:
   explicit ByteStream(llvm::StringRef text) : text_(text) {}
@@ -36,6 +41,8 @@ public:
   std::string toString() const override { return text_.str(); }
 
 private:
+  static inline std::mutex sharedCaches;
+  std::scoped_lock<std::mutex> lock_{sharedCaches};
   llvm::StringRef text_;
   size_t position_ = 0;
 };

@@ -352,7 +352,7 @@ ExprSyntax ExprBuilder::interpolation(RslParser::InterpolationContext& context) 
     parts.push_back(
         hole(each, isShell ? Value::integer(static_cast<int>(placements[index].context)) : Value()));
   }
-  return make({.op = isShell ? Op::Shell : Op::Format}, range, parts);
+  return make({.op = isShell ? Op::Shell : Op::Format}, range, parts, range);
 }
 
 } // namespace rsl

@@ -1,6 +1,7 @@
 // Text to syntax. ANTLR stays behind this header.
 #pragma once
 
+#include "frontend/syntax/layout.h"
 #include "frontend/syntax/syntax.h"
 #include "ir/support/diagnostics.h"
 
@@ -12,6 +13,8 @@ struct ParseContext {
   /// Holds the syntax tree.
   Arena& arena;
   Diagnostics& diagnostics;
+  /// If it is set, gets every token of a file.
+  std::vector<LayoutToken>* layout = nullptr;
 };
 
 struct ParsedFile {

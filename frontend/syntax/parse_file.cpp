@@ -47,6 +47,8 @@ public:
     } catch (const SyntaxError& error) {
       report(error);
       file_.isWhole = false;
+      if (!statements.empty() && !statements.back().extent)
+        statements.pop_back();
     }
     file_.root = makeBlock(statements);
     file_.currencies = exprs_.currencies();
@@ -54,20 +56,45 @@ public:
   }
 
 private:
+  struct Unclosed {
+    SourceRange opening;
+    SourceRange end;
+  };
+
   bool at(size_t type) { return tokens_.LA(1) == type; }
   bool accept(size_t type) {
     const bool found = at(type);
     if (found)
-      tokens_.consume();
+      consume();
     return found;
   }
 
-  void report(const SyntaxError& error) {
-    context_.diagnostics.report(error.code, error.range, "{}", error.message).help(error.help);
+  /// Takes a token that is outside any head.
+  void consume() {
+    using Role = LayoutToken::Role;
+    const SourceRange range = tokens_.rangeOf(tokens_.LT(1));
+    if (context_.layout && at(RslParser::SEMICOLON))
+      context_.layout->push_back({range, Role::EndsStatement, true});
+    else if (context_.layout && at(RslParser::ELSE))
+      context_.layout->push_back({range, Role::Else});
+    else if (context_.layout)
+      context_.layout->push_back({range, at(RslParser::LEFT_BRACE) ? Role::OpensBlock : Role::ClosesBlock});
+    tokens_.consume();
   }
 
-  const Block* makeBlock(llvm::ArrayRef<Statement> statements) {
-    return context_.arena.make<Block>(context_.arena.copy(statements));
+  Diagnostic& report(const SyntaxError& error) {
+    Diagnostic& diagnostic =
+        context_.diagnostics.report(error.code, error.range, "{}", error.message).help(error.help);
+    return error.replacement.empty() ? diagnostic : diagnostic.replace(error.range, error.replacement);
+  }
+
+  const Block* makeBlock(llvm::ArrayRef<Statement> statements, SourceRange range = {}) {
+    return context_.arena.make<Block>(context_.arena.copy(statements), range);
+  }
+
+  SourceRange afterLastToken() {
+    const SourceRange last = tokens_.rangeOf(tokens_.LT(-1));
+    return {last.source, last.end, last.end};
   }
 
   size_t indentOf(uint32_t offset) const {
@@ -76,8 +103,17 @@ private:
   }
   bool atLineStart() { return tokens_.LT(-1) && tokens_.LT(1)->getLine() > tokens_.LT(-1)->getLine(); }
 
+  bool atBlockEnd() { return at(RslParser::RIGHT_BRACE) || at(antlr4::Token::EOF); }
+  /// The kind of statement that the next token starts, if it is clear that it starts one.
+  std::optional<StatementKind> nextKind() {
+    if (atBlockEnd())
+      return std::nullopt;
+    return tokens_.LA(2) == RslParser::ASSIGN ? StatementKind::Assignment
+                                              : statementStartingWith(tokens_.textOf(tokens_.LT(1)));
+  }
+
   void statementsInto(std::vector<Statement>& statements) {
-    while (!at(RslParser::RIGHT_BRACE) && !at(antlr4::Token::EOF))
+    while (!atBlockEnd())
       if (!accept(RslParser::SEMICOLON))
         statementInto(statements);
   }
@@ -86,10 +122,13 @@ private:
     tokens_.dropConsumed();
     const size_t firstToken = tokens_.index();
     const size_t count = statements.size();
+    bool hasBlock = false;
     try {
-      buildStatements(parser_.parse(&RslParser::head), tokens_, exprs_, context_.arena, statements);
-      if (!endHead(statements.back()))
-        return;
+      RslParser::HeadContext& head = parser_.parse(&RslParser::head);
+      buildStatements(head, tokens_, exprs_, context_.arena, statements);
+      if (context_.layout)
+        addLayout(head, tokens_, *context_.layout);
+      hasBlock = endHead(statements.back());
     } catch (const SyntaxError& error) {
       if (error.code == Code::Limit)
         throw;
@@ -99,10 +138,15 @@ private:
       return;
     }
     Statement& statement = statements.back();
-    statement.body = block(statement);
-    if (statement.kind == StatementKind::If && at(RslParser::ELSE) && tokens_.LA(2) != RslParser::ASSIGN)
+    if (hasBlock)
+      statement.body = block(statement);
+    if (statement.kind == StatementKind::If && atElse())
       statement.otherwise = alternative(statement);
+    for (Statement& each : llvm::drop_begin(statements, count))
+      each.extent = each.range.through(afterLastToken());
   }
+
+  bool atElse() { return at(RslParser::ELSE) && tokens_.LA(2) != RslParser::ASSIGN; }
 
   /// Consumes what ends a head. Returns whether that opened a block.
   bool endHead(Statement& statement) {
@@ -114,13 +158,19 @@ private:
     if (ending != Ending::Block && accept(RslParser::SEMICOLON))
       return false;
 
+    // Where only the mark is missing, the statement is whole, and so is the next.
+    const bool nextIsIndented =
+        atLineStart() && indentOf(tokens_.LT(1)->getStartIndex()) > indentOf(statement.range.begin);
+    if (ending != Ending::Semicolon && nextKind() && nextIsIndented) {
+      report({afterLastToken(), "expected '{'", "", Code::Syntax, " {"});
+      return true;
+    }
+    if (ending != Ending::Block && (nextKind() || atBlockEnd())) {
+      report({afterLastToken(), "expected ';'", "", Code::Syntax, ";"});
+      return false;
+    }
     static constexpr llvm::StringRef Expected[] = {"';'", "'{'", "';' or '{'"};
-    const SyntaxError error = unexpectedToken(tokens_, tokens_.LT(1), Expected[static_cast<size_t>(ending)]);
-    // Where only the semicolon is missing, the statement is whole, and so is the next.
-    if (ending == Ending::Block || !(atLineStart() || at(RslParser::RIGHT_BRACE) || at(antlr4::Token::EOF)))
-      throw SyntaxError(error);
-    report(error);
-    return false;
+    throw unexpectedToken(tokens_, tokens_.LT(1), Expected[static_cast<size_t>(ending)]);
   }
 
   llvm::SaveAndRestore<uint32_t> deeper(SourceRange where) {
@@ -130,34 +180,64 @@ private:
     return {depth_, depth_ + 1};
   }
 
+  /// Whether the next token looks as if it were meant to be outside the block of `owner`.
+  bool seemsOutside(const Statement& owner, llvm::ArrayRef<Statement> inside) {
+    using enum StatementKind;
+    const size_t indent = indentOf(owner.range.begin);
+    const size_t next = atLineStart() ? indentOf(tokens_.LT(1)->getStartIndex()) : llvm::StringRef::npos;
+    if (at(RslParser::RIGHT_BRACE) || next < indent)
+      return next < indent;
+    const bool isFlush = !inside.empty() && indentOf(inside.front().range.begin) == indent &&
+                         tokens_.text().slice(owner.range.begin, inside.front().range.begin).contains('\n');
+    if (next == indent && !isFlush && (!inside.empty() || nextKind() != Assignment))
+      return true;
+    // Only a workflow has declarations in it.
+    const StatementKind kind = nextKind().value_or(Assignment);
+    return owner.kind >= Node && kind >= Node && kind <= Link && (kind != Task || owner.kind != Workflow);
+  }
+
   /// Parses from after a `{` to after its `}`.
   const Block* block(const Statement& owner) {
     const auto nested = deeper(owner.range);
     const SourceRange opening = tokens_.rangeOf(tokens_.LT(-1));
     std::vector<Statement> statements;
-    statementsInto(statements);
-
-    const SourceRange closing = tokens_.rangeOf(tokens_.LT(1));
-    if (at(RslParser::RIGHT_BRACE)) {
-      // A brace that is indented less than its opening was probably meant for an outer block.
-      if (!suspect_ && atLineStart() && indentOf(closing.begin) < indentOf(owner.range.begin))
-        suspect_ = opening;
-      tokens_.consume();
-    } else if (std::exchange(file_.isWhole, false) && !file_.skippedAnything) {
-      report({suspect_ ? suspect_ : opening, "this '{' is never closed", "add the '}' where the block ends"});
+    for (;;) {
+      if (!suspect_.opening && !at(antlr4::Token::EOF) && seemsOutside(owner, statements))
+        suspect_ = {opening, afterLastToken()};
+      if (atBlockEnd() || (owner.kind == StatementKind::If && atElse()))
+        break;
+      if (!accept(RslParser::SEMICOLON))
+        statementInto(statements);
     }
-    return makeBlock(statements);
+
+    const SourceRange inside{opening.source, opening.end, tokens_.rangeOf(tokens_.LT(1)).begin};
+    if (atElse())
+      reportUnclosed(suspect_.opening ? suspect_ : Unclosed{opening, afterLastToken()});
+    else if (!accept(RslParser::RIGHT_BRACE) && std::exchange(file_.isWhole, false) &&
+             !file_.skippedAnything && !reportedUnclosed_)
+      reportUnclosed(suspect_.opening ? suspect_ : Unclosed{opening, afterLastToken()});
+    return makeBlock(statements, inside);
+  }
+
+  void reportUnclosed(const Unclosed& block) {
+    file_.isWhole = false;
+    reportedUnclosed_ = true;
+    const bool isOnOneLine = !tokens_.text().slice(block.opening.begin, block.end.begin).contains('\n');
+    report({block.opening, "this '{' is never closed"})
+        .note(block.end, "the '}' seems to belong here")
+        .replace(block.end, isOnOneLine ? " }" : "\n" + std::string(indentOf(block.opening.begin), ' ') + "}",
+                 false);
   }
 
   const Block* alternative(const Statement& branch) {
     const auto nested = deeper(branch.range);
-    tokens_.consume();
+    consume();
     if (accept(RslParser::LEFT_BRACE))
       return block(branch);
     if (!at(RslParser::IF))
       report(unexpectedToken(tokens_, tokens_.LT(1), "'{' or 'if'"));
     std::vector<Statement> statements;
-    if (!at(RslParser::RIGHT_BRACE) && !at(antlr4::Token::EOF))
+    if (!atBlockEnd())
       statementInto(statements);
     return makeBlock(statements);
   }
@@ -199,7 +279,9 @@ private:
 
   ParsedFile file_;
   uint32_t depth_ = 0;
-  SourceRange suspect_;
+  /// The first block whose layout says that its `}` is missing.
+  Unclosed suspect_;
+  bool reportedUnclosed_ = false;
 };
 
 } // namespace

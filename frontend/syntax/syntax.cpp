@@ -25,9 +25,18 @@ llvm::ArrayRef<llvm::StringRef> statementKeywords() {
 
 llvm::StringRef keywordOf(StatementKind kind) { return statementKeywords()[static_cast<size_t>(kind)]; }
 
+llvm::StringRef nounFor(StatementKind kind) {
+  switch (kind) {
+  case StatementKind::Assignment: return "attribute";
+  case StatementKind::Let: return "constant";
+  case StatementKind::Function: return "function";
+  default: return keywordOf(kind);
+  }
+}
+
 std::optional<StatementKind> statementStartingWith(llvm::StringRef word) {
   for (const auto [index, keyword] : llvm::enumerate(statementKeywords()))
-    if (keyword == word)
+    if (keyword == word && !word.empty())
       return static_cast<StatementKind>(index);
   return std::nullopt;
 }

@@ -86,6 +86,8 @@ enum class StatementKind : uint8_t {
 
 /// The keyword that starts a statement of this kind; empty for an assignment.
 llvm::StringRef keywordOf(StatementKind kind);
+/// What a message calls it: "constant", "function", or else the keyword.
+llvm::StringRef nounFor(StatementKind kind);
 /// The kind of statement that starts with `word`.
 std::optional<StatementKind> statementStartingWith(llvm::StringRef word);
 llvm::ArrayRef<llvm::StringRef> statementKeywords();
@@ -96,6 +98,8 @@ struct Statement {
   StatementKind kind = StatementKind::Assignment;
   /// From the keyword up to the `;` or the block.
   SourceRange range;
+  /// The same, and on to the end of the `;` or the last block.
+  SourceRange extent;
 
   NameSyntax name;
   llvm::ArrayRef<ExprSyntax> indexes;
@@ -125,6 +129,8 @@ struct Statement {
 
 struct Block {
   llvm::ArrayRef<Statement> statements;
+  /// What is between its braces, if it has them.
+  SourceRange range = {};
 };
 
 } // namespace rsl

@@ -69,14 +69,14 @@ Value Admission::evaluate(const Expr& expr, const TaskClass& tasks, const Node& 
   return evaluator_.evaluate(expr, &scope);
 }
 
-Fit Admission::fit(const TaskClass& tasks, const Node& node) {
+Fit Admission::fit(const TaskClass& tasks, const Node& node, uint32_t attempt) {
   static const Symbol requirements("Requirements");
   if (const Refusal refusal = refusalBySize(tasks.demand(), node); refusal != Refusal::None)
     return {refusal};
 
   if (!node.isAnywhere) {
     for (const auto [index, condition] : llvm::enumerate(tasks.conditions))
-      if (truthOf(evaluate(*condition.expr, tasks, node)) != Truth::True)
+      if (truthOf(evaluate(*condition.expr, tasks, node, attempt)) != Truth::True)
         return {Refusal::Condition, static_cast<uint32_t>(index)};
     scratch_.reset();
     evaluator_.pair(tasks.ad, node.ad);
@@ -89,7 +89,7 @@ Fit Admission::fit(const TaskClass& tasks, const Node& node) {
     const double speed = tasks.scalesWithSpeed ? node.speed : 1;
     return {.refusal = speed > 0 ? Refusal::None : Refusal::NoRuntime, .speed = speed};
   }
-  const Value time = evaluate(*tasks.runtime, tasks, node);
+  const Value time = evaluate(*tasks.runtime, tasks, node, attempt);
   if (!time.isNumber() || std::isnan(time.asReal()) || time.asReal() < 0 || time.asReal() > LargestFigure)
     return {Refusal::NoRuntime};
   return {.fixedTime = time.asReal(), .speed = Unlimited};

@@ -46,7 +46,7 @@ public:
       : host_(network), evaluator_(environment, scratch_, &host_) {}
 
   /// Leaves out `max_runtime`, which depends on each task's work.
-  Fit fit(const TaskClass& tasks, const Node& node);
+  Fit fit(const TaskClass& tasks, const Node& node, uint32_t attempt = 1);
 
   /// The value of one of a task's late expressions. It is valid until the next call.
   Value evaluate(const Expr& expr, const TaskClass& tasks, const Node& node, uint32_t attempt = 1);

@@ -5,9 +5,6 @@
 namespace rsl {
 namespace {
 
-/// What an ad says for "unlimited". Infinity would make any sum with it an error.
-constexpr double UnlimitedInAd = 1e18;
-
 /// A figure of a node or a link, and the attribute that holds it. The units are those of the prelude.
 template <typename Owner>
 struct Figure {

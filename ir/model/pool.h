@@ -14,6 +14,9 @@ using NodeId = Id<struct NodeTag>;
 using ZoneId = Id<struct ZoneTag>;
 using LinkId = Id<struct LinkTag>;
 
+/// What an ad says for "unlimited". Infinity would make any sum with it an error.
+constexpr double UnlimitedInAd = 1e18;
+
 /// Some machines of a node, from `first` on, are taken during [from, to).
 struct Busy {
   double from;

@@ -1,7 +1,7 @@
 #include "tools/driver/session.h"
 
+#include "frontend/frontend.h"
 #include "frontend/readers/source_text.h"
-#include "frontend/syntax/classad_parser.h"
 #include "ir/support/diagnostic_printer.h"
 
 #include <sys/resource.h>
@@ -10,9 +10,8 @@ namespace rsl {
 
 Session::Session(const CommandLine& commandLine, llvm::raw_ostream& out, llvm::raw_ostream& err)
     : commandLine_(commandLine), out_(out), err_(err), files_(llvm::vfs::getRealFileSystem()) {
-  Environment& environment = compilation_.environment;
-  environment.now = commandLine.integer("--now", 0, int64_t{1} << 40).value_or(std::time(nullptr));
-  environment.parseClassAd = [&](llvm::StringRef text) { return parseClassAd(text, environment.exprs).expr; };
+  prepareCompilation(compilation_,
+                     commandLine.integer("--now", 0, int64_t{1} << 40).value_or(std::time(nullptr)));
 }
 
 SourceId Session::readText(llvm::StringRef path) {

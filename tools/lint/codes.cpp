@@ -20,4 +20,12 @@ std::string explanationOf(Code code) {
                      example.empty() ? "" : fmt::format("\nFor example:\n\n{}\n", example));
 }
 
+std::string fullMessage(const Diagnostic& diagnostic) {
+  std::string text = diagnostic.message;
+  for (const Diagnostic::Note& note : diagnostic.notes)
+    if (!note.range)
+      text += "\nnote: " + note.message;
+  return diagnostic.advice.empty() ? text : text + "\nhelp: " + diagnostic.advice;
+}
+
 } // namespace rsl

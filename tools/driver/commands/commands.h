@@ -9,9 +9,11 @@ Command cancelCommand();
 Command convertCommand();
 Command emitCommand();
 Command evalCommand();
+Command fmtCommand();
 Command irCommand();
 Command lintCommand();
 Command logsCommand();
+Command lspCommand();
 Command manualCommand();
 Command matchCommand();
 Command planCommand();
@@ -23,9 +25,9 @@ Command whyCommand();
 
 inline std::vector<Command> allCommands() {
   return {
-      planCommand(),   emitCommand(),    runCommand(),     statusCommand(), logsCommand(),
-      cancelCommand(), releaseCommand(), verifyCommand(),  lintCommand(),   whyCommand(),
-      matchCommand(),  evalCommand(),    convertCommand(), manualCommand(), irCommand(),
+      planCommand(),    emitCommand(),   runCommand(),  statusCommand(), logsCommand(),  cancelCommand(),
+      releaseCommand(), verifyCommand(), lintCommand(), whyCommand(),    matchCommand(), evalCommand(),
+      convertCommand(), fmtCommand(),    lspCommand(),  manualCommand(), irCommand(),
   };
 }
 

@@ -1,12 +1,18 @@
+#include "tools/lint/lint.h"
+
 #include "ir/support/diagnostic_printer.h"
 #include "tools/driver/commands/commands.h"
+#include "tools/driver/live_pool.h"
 #include "tools/driver/pipeline.h"
+#include "tools/driver/source_rewriting.h"
 #include "tools/lint/codes.h"
+#include "tools/lint/edits.h"
+#include "tools/lint/sarif.h"
 
 namespace rsl {
 namespace {
 
-ExitStatus explain(Session& session, llvm::StringRef typed) {
+ExitStatus explainCode(Session& session, llvm::StringRef typed) {
   const std::optional<Code> code = codeNamed(typed);
   if (!code) {
     std::vector<std::string> names;
@@ -18,27 +24,115 @@ ExitStatus explain(Session& session, llvm::StringRef typed) {
   return ExitStatus::Done;
 }
 
-ExitStatus runLint(Session& session) {
-  if (const std::optional<llvm::StringRef> code = session.commandLine().value("--explain"))
-    return explain(session, *code);
+LintOptions lintOptionsFrom(Session& session) {
+  const Overrides overrides = overridesFrom(session.commandLine());
+  return {frontendOptions(session, overrides), overrides.deadline, overrides.budget};
+}
+
+/// Applies the automatic fixes to the files that the command line names. Returns whether there were any.
+bool fixOnce(Session& session, llvm::ArrayRef<llvm::StringRef> paths) {
+  Compilation compilation;
+  prepareCompilation(compilation, session.compilation().environment.now);
+  Analysis analysis(paths, session.files(), compilation);
+  const LintResult result = lintProgram(analysis, lintOptionsFrom(session));
+  bool fixed = false;
+  for (const SourceId source : analysis.program.loaded().rslSources) {
+    const llvm::StringRef name = compilation.sources.name(source);
+    std::vector<TextEdit> edits;
+    for (const Diagnostic& each : result.diagnostics)
+      if (each.fix && each.fix->isAutomatic && each.fix->range.source == source)
+        edits.push_back({each.fix->range.begin, each.fix->range.end, each.fix->text});
+    const bool isNamed =
+        llvm::any_of(paths, [&](llvm::StringRef path) { return llvm::sys::fs::equivalent(path, name); });
+    if (edits.empty() || !isNamed)
+      continue;
+    if (!rewriteSource(session, name, applyEdits(compilation.sources.text(source), edits)))
+      throw CommandFailed();
+    for (const TextEdit& edit : edits) {
+      const SourceRange range = SourceRange{source}.slice(edit.begin, edit.end - edit.begin);
+      print(session.err(), "{}:{}: fixed: {} '{}'\n", printable(name),
+            compilation.sources.position(range).line,
+            edit.begin == edit.end ? "inserted"
+                                   : fmt::format("changed '{}' to", printable(analysis.text(range))),
+            printable(llvm::StringRef(edit.text).trim()));
+    }
+    fixed = true;
+  }
+  return fixed;
+}
+
+/// Adds a program's diagnostics to `all`, and in text prints them as they become known.
+void lintFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths, bool printsText,
+               std::vector<Diagnostic>& all) {
+  // One fix may uncover the next mistake.
+  constexpr int MostRounds = 10;
+  for (int round = 0; session.commandLine().has("--fix") && round < MostRounds && fixOnce(session, paths);)
+    ++round;
+
   Compilation& compilation = session.compilation();
-  compileFiles(session, session.commandLine().operands(), overridesFrom(session.commandLine()));
-  const bool isJson = session.commandLine().value("--format") == "json";
-  (isJson ? printDiagnosticsAsJson : printDiagnostics)(session.out(), session.diagnostics().take(),
-                                                       compilation.sources);
-  return session.diagnostics().hasErrors() ? ExitStatus::Failed : ExitStatus::Done;
+  auto show = [&](llvm::ArrayRef<Diagnostic> diagnostics) {
+    printDiagnostics(session.out(), printsText ? diagnostics : llvm::ArrayRef<Diagnostic>(),
+                     compilation.sources);
+    session.out().flush();
+  };
+  // Each program counts its own errors.
+  std::vector<Diagnostic> earlier = std::exchange(compilation.diagnostics, {}).take();
+  show(earlier);
+  llvm::append_range(all, earlier);
+  Analysis analysis(paths, session.files(), compilation);
+  session.endPhase("check");
+  LintOptions options = lintOptionsFrom(session);
+  options.onEarlyDiagnostics = show;
+  const LintResult result = lintProgram(analysis, options);
+  session.endPhase("lint");
+  show(llvm::ArrayRef(result.diagnostics).drop_front(result.earlyCount));
+  llvm::append_range(all, result.diagnostics);
+}
+
+ExitStatus runLint(Session& session) {
+  const CommandLine& commandLine = session.commandLine();
+  if (const std::optional<llvm::StringRef> code = commandLine.value("--explain"))
+    return explainCode(session, *code);
+  const std::vector<llvm::StringRef> paths = inputFiles(commandLine.operands());
+
+  if (commandLine.has("--fix") && !llvm::all_of(paths, [&](llvm::StringRef path) {
+        const auto status = session.files().status(path);
+        return path != "-" && !(status && status->isOther());
+      }))
+    throw UsageError{"--fix changes files, so it cannot take standard input or a pipe"};
+
+  const llvm::StringRef format = commandLine.value("--format").value_or("text");
+  const size_t step = commandLine.has("--each") ? 1 : paths.size();
+  const std::vector<std::string> pools = livePoolFiles(session);
+  std::vector<Diagnostic> all;
+  for (size_t first = 0; first < paths.size(); first += step) {
+    llvm::SmallVector<llvm::StringRef> program(llvm::ArrayRef(paths).slice(first, step));
+    llvm::append_range(program, pools);
+    llvm::append_range(program, commandLine.values("--with"));
+    lintFiles(session, program, format == "text", all);
+  }
+  if (format == "json")
+    printDiagnosticsAsJson(session.out(), all, session.compilation().sources);
+  else if (format == "sarif")
+    printSarif(session.out(), all, session.compilation().sources, RSLC_VERSION);
+  const bool fails = commandLine.has("--werror") ? !all.empty() : llvm::any_of(all, isError);
+  return fails ? ExitStatus::Failed : ExitStatus::Done;
 }
 
 } // namespace
 
 Command lintCommand() {
-  return {"lint",
-          "FILE...",
-          "Check a program, and print only the diagnostics",
-          {{"--format", "text|json", "How to print them"},
-           {"--explain", "CODE", "Say what a code means, with an example"},
-           {"--set", "NAME=VALUE", "Override a param; may be repeated"}},
-          runLint};
+  std::vector<Flag> flags =
+      programFlags({{"--format", "text|json|sarif", "How to print the diagnostics"},
+                    {"--fix", "", "Mend what has one clear fix, in the files that are named"},
+                    {"--werror", "", "Fail on a warning too"},
+                    {"--each", "", "Take each file as a program of its own"},
+                    {"--with", "FILE", "Add this file, such as a pool, to each program; may be repeated"},
+                    {"--explain", "CODE", "Say what a code means, with an example"}});
+  llvm::erase_if(flags, [](const Flag& flag) {
+    return llvm::is_contained({"--target", "--max-disk", "--history", "--progress"}, flag.name);
+  });
+  return {"lint", "FILE...", "Check a program, by itself and against its pool", flags, runLint};
 }
 
 } // namespace rsl

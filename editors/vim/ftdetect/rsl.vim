@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.rsl setfiletype rsl

@@ -1,0 +1,45 @@
+if exists('b:current_syntax')
+  finish
+endif
+let b:current_syntax = 'rsl'
+
+" A keyword is a name where `=`, `.` or an operator follows it.
+let s:statements = 'let param fn recipe template for if else use import attribute node resource workflow task request'
+      \ . ' deployment interface component link file busy replica input output tool after condition cost minimize'
+      \ . ' maximize pick place connect given goal property requires implements cross effect'
+      \ . ' in as on temp size count machines levels degradable upgradable consumed'
+execute 'syntax match rslKeyword /\.\@1<!\<\%(' . tr(s:statements, ' ', '|')->escape('|')
+      \ . '\)\>\%(\s*[=.,)\]}<>*+\/]\|[[(]\)\@!/'
+syntax keyword rslOperator is isnt
+syntax match rslConstant /\c\<\%(true\|false\|undefined\|error\)\>/
+syntax match rslFunction /\<\h\w*\ze(/
+
+let s:unit = '\%(us\|ms\|s\|min\|h\|d\|[kMGT]\=B\|[KMGT]iB\|[kMG]\=bit\|USD\|EUR\|SU\)\>'
+execute 'syntax match rslNumber /\<\d\+\%(\.\d\+\)\=\%([eE][-+]\=\d\+\)\=\%(\s*' . s:unit . '\%(\/' . s:unit . '\)\=\)\=/'
+
+syntax match rslEscape /\\./ contained
+syntax match rslBrace /{{\|}}/ contained
+syntax region rslQuotedName start=/'/ skip=/\\./ end=/'/ oneline
+syntax region rslString start=/"/ end=/"\|$/ contains=rslEscape
+syntax region rslString start=/"""/ end=/"""/ contains=rslEscape
+syntax match rslKept /\\["\\]/ contained transparent contains=NONE
+syntax region rslString start=/\<\%(f\|sh\)"/ end=/"\|$/ contains=rslKept,rslBrace,rslHole
+syntax region rslString start=/\<\%(f\|sh\)"""/ end=/"""/ contains=rslKept,rslBrace,rslHole
+syntax region rslHole matchgroup=rslDelimiter start=/{{\@!/ end=/}/ contained contains=TOP
+syntax region rslBraces start=/{/ end=/}/ transparent contains=TOP
+
+syntax match rslComment /\%(\/\/\|#\).*/ contains=@Spell
+syntax region rslComment start=/\/\*/ end=/\*\// contains=@Spell
+syntax sync fromstart
+
+highlight default link rslKeyword Keyword
+highlight default link rslOperator Operator
+highlight default link rslConstant Constant
+highlight default link rslFunction Function
+highlight default link rslNumber Number
+highlight default link rslQuotedName Identifier
+highlight default link rslString String
+highlight default link rslEscape SpecialChar
+highlight default link rslBrace SpecialChar
+highlight default link rslDelimiter Special
+highlight default link rslComment Comment

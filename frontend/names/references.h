@@ -1,0 +1,68 @@
+#pragma once
+
+#include "frontend/names/inference.h"
+
+#include <map>
+
+namespace rsl {
+
+/// Which declaration each name in the text refers to. A name in a template or a recipe may refer to several.
+class References {
+public:
+  References(const CheckedProgram& program, Inference& inference);
+
+  struct Declared {
+    Symbol name;
+    /// The statement that declares it, or in which it is a parameter, a variable or a field.
+    Site site;
+    /// A record's field, or an attribute. Their names are data, which others may read.
+    bool isAttribute = false;
+  };
+  /// An attribute of a node, a link or a job, where it is selected.
+  struct AttributeRead {
+    Party party;
+    const ExprSyntax* select;
+    Site site;
+  };
+
+  /// By the range of the name.
+  const std::map<SourceRange, Declared>& declarations() const { return declarations_; }
+  llvm::ArrayRef<AttributeRead> attributeReads() const { return attributeReads_; }
+  bool isUsed(SourceRange declaration) const { return used_.contains(declaration); }
+  /// Where a name is read and it is not known whose it is, as in `x.name` for a function's parameter `x`.
+  SourceRange unresolvedUseOf(Symbol name) const { return unresolved_.lookup(name); }
+  /// Whether anything reads a name like this one, whatever its case and its owner.
+  bool isRead(Symbol name) const { return namesRead_.contains(name.folded()); }
+
+  /// The name that is at `offset` or ends there, if it is or has a declaration.
+  SourceRange nameAt(SourceId source, uint32_t offset) const;
+  std::vector<SourceRange> declarationsOf(SourceRange name) const;
+  /// All the names that must be spelt like this one, itself included.
+  std::set<SourceRange> occurrencesOf(SourceRange name) const;
+
+private:
+  void addDeclarations(Site site);
+  void addUses(Site site);
+  void addBases(const BlockIndex& body);
+  void addPart(const ExprSyntax& syntax, Vantage from);
+  void addSelection(const ExprSyntax& select, Vantage from);
+  void addCall(const ExprSyntax& call, const Statement& callee);
+  void addReferent(NameSyntax name, const Referent& referent);
+  void declare(NameSyntax name, Site site, bool isAttribute = false);
+  void use(SourceRange name, SourceRange declaration);
+
+  const CheckedProgram& program_;
+  Inference& inference_;
+
+  std::map<SourceRange, Declared> declarations_;
+  /// From a use to its declarations, and from a declaration to another of the same thing.
+  std::set<std::pair<SourceRange, SourceRange>> links_;
+  std::set<SourceRange> used_;
+  /// The first assignment of each party's attributes, by folded name.
+  llvm::DenseMap<std::pair<unsigned, Symbol>, SourceRange> attributes_;
+  std::vector<AttributeRead> attributeReads_;
+  llvm::DenseMap<Symbol, SourceRange> unresolved_;
+  llvm::DenseSet<Symbol> namesRead_;
+};
+
+} // namespace rsl

@@ -1,0 +1,83 @@
+#include "frontend/syntax/syntax.h"
+#include "ir/support/text.h"
+#include "tests/support/sandbox.h"
+
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Regex.h>
+
+namespace rsl::test {
+namespace {
+
+std::string withOurPlugin(const std::string& editor) {
+  return fmt::format(R"(HOME=$PWD XDG_CACHE_HOME=$PWD {} -n -i NONE --cmd "set rtp^="{} )", editor,
+                     word(sourcePath("editors/vim")));
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(editors_test)
+
+BOOST_AUTO_TEST_CASE(neovim_gets_diagnostics_completion_definition_and_formatting) {
+  const Sandbox sandbox;
+  sandbox.write("pool.rsl", "node n { Memory = 8 GiB; OpSys = \"LINUX\"; }\ntemplate Small { cpus = 1; }\n");
+  sandbox.write("main.rsl", "import \"pool.rsl\";\nworkflow w{\ntask t:Small{/* 😀 */memory=64 GiB;condition "
+                            "node.OpSys==\"LINUX\";}}\n");
+  BOOST_TEST(sandbox.output(withOurPlugin("nvim --headless -u NORC") + "-S " +
+                            word(sourcePath("tests/data/neovim_session.lua"))) ==
+             R"(diagnostic 64 GiB fits-nowhere
+mended, unsaved: true
+completion OpSys
+definition pool.rsl 2 Small
+import "pool.rsl";
+workflow w {
+  task t : Small { /* 😀 */ memory = 4 GiB; condition node.OpSys == "LINUX"; }
+}
+)");
+}
+
+BOOST_AUTO_TEST_CASE(vim_highlights_lints_and_formats) {
+  const Sandbox sandbox;
+  sandbox.write("my spec.rsl",
+                "node n{count=2;price=1 USD/h;sped=2;}\n\n\nlet c=sh\"a {{b}} {size(\"x\")} // d\"; // e\n");
+  sandbox.write("script.vim", R"(
+    let seen = []
+    for mark in ['node', 'count', 'USD', 'a {', '{b', 'size', 'x"', '// d', '// e']
+      call search('\V' . mark, 'c')
+      call add(seen, mark . ':' . synIDattr(synID(line('.'), col('.'), 1), 'name'))
+    endfor
+    silent make!
+    call add(seen, printf('%d:%d %s', getqflist()[0].lnum, getqflist()[0].col, getqflist()[0].text))
+    RslFormat
+    call writefile(seen + getline(1, '$'), 'seen')
+    qall!)");
+  sandbox.output(withOurPlugin("vim -es -N -u NONE") +
+                 "--cmd 'filetype plugin indent on | syntax on' -S script.vim 'my spec.rsl'");
+  BOOST_TEST(sandbox.read("seen") == R"(node:rslKeyword
+count:
+USD:rslNumber
+a {:rslString
+{b:rslBrace
+size:rslFunction
+x":rslString
+// d:rslString
+// e:rslComment
+1:30 nothing reads 'sped'; did you mean 'speed'? [near-miss]
+node n { count = 2; price = 1 USD/h; sped = 2; }
+
+let c = sh"a {{b}} {size("x")} // d"; // e
+)");
+}
+
+BOOST_AUTO_TEST_CASE(both_highlighters_know_every_keyword) {
+  const std::string textMate = readFile(sourcePath("editors/vscode/syntaxes/rsl.tmLanguage.json"));
+  const std::string vim = readFile(sourcePath("editors/vim/syntax/rsl.vim"));
+  BOOST_TEST(!llvm::errorToBool(llvm::json::parse(textMate).takeError()));
+  for (const llvm::StringRef keyword : statementKeywords().drop_front()) {
+    BOOST_TEST(llvm::Regex(fmt::format("[(|]{}[|)]", keyword)).match(textMate), keyword.str());
+    BOOST_TEST(llvm::Regex(fmt::format("[' ]{}[' ]", keyword)).match(vim), keyword.str());
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+} // namespace rsl::test

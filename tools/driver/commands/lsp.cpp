@@ -1,0 +1,23 @@
+#include "tools/driver/commands/commands.h"
+#include "tools/lsp/server.h"
+
+namespace rsl {
+namespace {
+
+ExitStatus runLsp(Session& session) {
+  if (!session.commandLine().operands().empty())
+    throw UsageError{"lsp takes no files; an editor starts it, and talks to it on standard input"};
+  return lsp::serve(stdin, session.out(), RSLC_VERSION) ? ExitStatus::Done : ExitStatus::Failed;
+}
+
+} // namespace
+
+Command lspCommand() {
+  return {"lsp",
+          "",
+          "Serve an editor by the Language Server Protocol",
+          {{"--stdio", "", "Talk on standard input and output, as it does anyway"}},
+          runLsp};
+}
+
+} // namespace rsl

@@ -1,0 +1,36 @@
+#include "tools/driver/source_rewriting.h"
+
+#include "backends/output.h"
+
+#include <llvm/Support/FileSystem.h>
+
+namespace rsl {
+
+bool rewriteSource(Session& session, llvm::StringRef path, llvm::StringRef text) {
+  namespace fs = llvm::sys::fs;
+  static constexpr llvm::StringRef ByteOrderMark = "\xEF\xBB\xBF";
+  auto failed = [&](const std::string& why) {
+    session.diagnostics().report(Code::CannotWrite, {}, "cannot write '{}': {}", path, why);
+    return false;
+  };
+  llvm::SmallString<128> real;
+  fs::file_status status;
+  if (fs::real_path(path, real) || fs::status(real, status) || !fs::is_regular_file(status))
+    return failed("it is not a regular file");
+  const auto old = session.files().getBufferForFile(real);
+  if (!old || !fs::can_write(real))
+    return failed("it is read-only");
+
+  const llvm::StringRef before = (*old)->getBuffer();
+  const llvm::StringRef lineEnd = before.split('\n').first.rtrim('\0').ends_with('\r') ? "\r\n" : "\n";
+  std::error_code error = replaceAtomically(real.str().str(), [&](llvm::raw_ostream& out) {
+    out << (before.starts_with(ByteOrderMark) ? ByteOrderMark : "");
+    for (const char c : text)
+      c == '\n' ? out << lineEnd : out << c;
+  });
+  if (!error)
+    error = fs::setPermissions(real, status.permissions());
+  return !error || failed(error.message());
+}
+
+} // namespace rsl

@@ -1,0 +1,27 @@
+// Amounts in messages, in the words that the user wrote them in.
+#pragma once
+
+#include "tools/lint/analysis.h"
+
+namespace rsl {
+
+struct WrittenAmount {
+  /// "64 GiB", or "24 GiB (8 GiB * attempt)".
+  std::string text;
+  /// The expression, if there is one.
+  SourceRange range;
+};
+
+/// The attribute of the declaration at `origin` that comes to `amount`, in base units.
+WrittenAmount amountAsWritten(Analysis& analysis, SourceRange origin, llvm::StringRef attribute,
+                              double amount, Dimension dimension);
+/// Likewise for a node, which may come from an ad.
+WrittenAmount amountAsWritten(Analysis& analysis, const Node& node, llvm::StringRef attribute, double amount,
+                              Dimension dimension);
+
+/// Adds a note on the most or the least that any of `nodes` has, if `condition` compares an attribute that
+/// way.
+void noteBestOffer(Analysis& analysis, Diagnostic& diagnostic, const Expr& condition,
+                   llvm::ArrayRef<const Node*> nodes);
+
+} // namespace rsl

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "frontend/names/references.h"
+
+namespace rsl {
+
+/// All that is known of a program before it is expanded. The lint's checks and the language server read it.
+class Analysis {
+public:
+  Analysis(llvm::ArrayRef<llvm::StringRef> paths, llvm::vfs::FileSystem& files, Compilation& compilation);
+
+  const SourceSet& sources() const { return compilation.sources; }
+  llvm::StringRef text(SourceRange range) const { return sources().text(range); }
+  /// Whether it is in a module of the standard library.
+  bool isInLibrary(SourceRange range) const { return sources().name(range.source).starts_with("<std."); }
+
+  /// Likewise for params, unless `--set` may have changed them.
+  std::optional<Inference::Constant> constantOf(const ExprSyntax& syntax, Vantage from);
+  /// False under an `if` that is known to go the other way.
+  bool mayBeReached(Site site);
+  /// The assignments that may give this attribute to the declaration whose name is at `origin`.
+  std::vector<Site> assignmentsOf(SourceRange origin, llvm::StringRef attribute);
+
+  Compilation& compilation;
+  CheckedProgram program;
+  Inference inference;
+  References references;
+  /// The user's own statements, in each frame that they were checked in.
+  std::vector<Site> sites;
+  bool paramsAreOverridden = false;
+  /// What the checks find. None of it keeps the program from compiling, so all of it can be suppressed.
+  Diagnostics findings;
+};
+
+} // namespace rsl

@@ -1,0 +1,38 @@
+// Each check is in the file of its name, and reports to the analysis' `findings`.
+#pragma once
+
+#include "ir/model/network.h"
+#include "tools/lint/analysis.h"
+
+namespace rsl {
+
+// On the source. Their time goes with its length, not with the number of tasks.
+void checkUnused(Analysis& analysis);
+void checkNearMisses(Analysis& analysis);
+void checkOperators(Analysis& analysis);
+void checkConditions(Analysis& analysis);
+void checkCommands(Analysis& analysis);
+
+/// How many machines a task, a pick or a condition matches, as a sentence.
+struct MatchCount {
+  SourceRange range;
+  std::string text;
+};
+
+// On the expanded program and its pool.
+void checkAttributes(Analysis& analysis, const Pool& pool);
+/// Returns whether every task fits some node.
+bool checkTasks(Analysis& analysis, const Workflow& workflow, const Network& network);
+/// Every task must fit some node.
+void checkLimits(Analysis& analysis, const Workflow& workflow, const Network& network,
+                 llvm::StringRef currency);
+void checkDeployment(Analysis& analysis, const Deployment& deployment, const Network& network);
+
+void countMatches(Analysis& analysis, const Workflow& workflow, const Network& network,
+                  std::vector<MatchCount>& counts);
+
+/// Reports a string that `comparison` compares with a number. `text` is that operand.
+void reportStringBesideNumber(Analysis& analysis, const ExprSyntax& comparison, const ExprSyntax& text,
+                              bool isCell);
+
+} // namespace rsl

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ir/support/diagnostics.h"
+
+namespace rsl {
+
+/// Prints a SARIF 2.1.0 log of one run.
+void printSarif(llvm::raw_ostream& out, llvm::ArrayRef<Diagnostic> diagnostics, const SourceSet& sources,
+                llvm::StringRef version);
+
+/// A path as a URI: `file://...` for an absolute one, and else a relative reference.
+std::string uriOfPath(llvm::StringRef path);
+
+} // namespace rsl

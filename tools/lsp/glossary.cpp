@@ -1,0 +1,145 @@
+#include "ir/expr/builtins/builtin.h"
+#include "tools/lsp/features.h"
+
+namespace rsl::lsp {
+namespace {
+
+using Entry = std::pair<llvm::StringRef, llvm::StringRef>;
+
+llvm::StringRef lookUp(llvm::ArrayRef<Entry> entries, llvm::StringRef word) {
+  const auto* found =
+      llvm::find_if(entries, [&](const Entry& entry) { return entry.first.equals_insensitive(word); });
+  return found == entries.end() ? "" : found->second;
+}
+
+} // namespace
+
+llvm::StringRef describeKeyword(llvm::StringRef word) {
+  static constexpr Entry Keywords[] = {
+      {"let", "`let x = expr;` is a constant."},
+      {"param", "`param n = 4;` is a constant that `--set n=8` overrides."},
+      {"fn", "`fn f(a, b = 1) = expr;` is a pure function."},
+      {"recipe", "`recipe R(a) { }` is statements with parameters, expanded where they are used."},
+      {"template", "`template T { }` is statements that a declaration inherits after its `:`."},
+      {"for", "`for x in list { }` is unrolled at compile time."},
+      {"if", "`if c { } else { }` is decided at compile time."},
+      {"use", "`use R(x);` expands a recipe; `use r = R(x);` puts its declarations under a name."},
+      {"import", "`import \"file\";` reads a file of any known format; `import std.name;` a library module."},
+      {"attribute",
+       "`attribute node.Memory : MiB;` declares an attribute, and the unit in which ads hold it."},
+      {"node", "`node n { }` is `count` like machines."},
+      {"resource", "`resource r { }` is something other than a machine that a request can pick."},
+      {"workflow", "`workflow w { }` is tasks, with an optional `deadline`, `budget` and `home`."},
+      {"task", "`task t { }` is one command, with its files and what it asks of a machine."},
+      {"request", "`request r { }` chooses resources, subject to conditions, for the best objective."},
+      {"deployment", "`deployment d { }` has the planner choose components and nodes that meet its goals."},
+      {"interface", "`interface I { }` is what flows between components, and how it crosses a link."},
+      {"component", "`component C { }` is something to place on a node."},
+      {"link", "`link a -- b { }` joins two nodes or zones both ways, and `a -> b` one way."},
+      {"file", "`file \"name\" { }` is a logical file with a size and replicas."},
+      {"busy", "`busy a .. b [machines n];` takes machines for that time."},
+      {"replica", "`replica node \"location\";` is a copy of the file."},
+      {"input", "`input [name =] paths;` are files that the task reads. It waits for their producers."},
+      {"output", "`output [temp] [name =] paths [size q];` are files that the task must write."},
+      {"tool", "`tool name = \"script\";` is a file that travels with the task."},
+      {"after", "`after t, u;` orders tasks without data."},
+      {"condition", "`condition expr;` must be true. False, undefined and error all rule a choice out."},
+      {"cost", "`cost expr;` is what the action adds to the plan's cost; 1 by default."},
+      {"minimize", "`minimize expr;` is a term of the objective."},
+      {"maximize", "`maximize expr;` is a term of the objective."},
+      {"pick", "`pick x in list [count a..b];` chooses one resource, or a set."},
+      {"place", "`place s : Component [on node];` chooses a machine for a component."},
+      {"connect", "`connect a -> b { bandwidth = q; }` reserves a path."},
+      {"given", "`given C on n;` is a component that is already running."},
+      {"goal", "`goal C [on n];` is a component that must be placed."},
+      {"property", "`property p [degradable] [upgradable] [consumed];` is a value that an instance carries."},
+      {"requires", "`requires name : Interface;` must be available on the node."},
+      {"implements", "`implements name : Interface;` becomes available on the node."},
+      {"cross", "`cross { }` has the conditions, effects and cost of crossing a link."},
+      {"effect", "`effect x = expr;` sets a property or an attribute, from the state before the action."}};
+  return lookUp(Keywords, word);
+}
+
+llvm::StringRef describeAttribute(Symbol name, Party party) {
+  static constexpr Entry OfNodes[] = {{"count", "The number of like machines; 1 by default."},
+                                      {"Cpus", "The cores of one machine; 1 by default."},
+                                      {"Gpus", "The GPUs of one machine; none by default."},
+                                      {"Memory", "The memory of one machine; unlimited by default."},
+                                      {"Disk", "The scratch space of one machine; unlimited by default."},
+                                      {"speed", "What a task's `work` is divided by; 1 by default."},
+                                      {"price", "The price of one core for a time."},
+                                      {"gpu_price", "The price of one GPU for a time."},
+                                      {"wait", "The time that a job waits in the queue."},
+                                      {"max_runtime", "The longest that a task may run."},
+                                      {"zone", "Its place on the network; the node itself by default."},
+                                      {"Requirements", "The owner's policy, with the job as `other`."}};
+  static constexpr Entry OfLinks[] = {{"bandwidth", "A size for a time; unlimited by default."},
+                                      {"latency", "The time that any transfer takes; 0 by default."},
+                                      {"price", "The price of moving a size."}};
+  static constexpr Entry OfJobs[] = {
+      {"run", "The command: `sh\"...\"`, or a list of words."},
+      {"work", "The time that the task takes at speed 1; 1 min by default."},
+      {"runtime", "The time that the task takes on `node`; `work / node.speed` by default."},
+      {"cpus", "The cores that the task holds; 1 by default."},
+      {"gpus", "The GPUs that the task holds; none by default."},
+      {"memory", "The memory that the task holds: a size, such as `4 GiB`."},
+      {"disk", "The scratch space that the task needs: a size, such as `10 GB`."},
+      {"timeout", "The time after which the task is stopped."},
+      {"image", "The container that it runs in."},
+      {"env", "Its environment, as in `[NAME = \"value\"]`."},
+      {"retries", "How often a failed task is tried again."},
+      {"allow_failure", "Whether the workflow goes on if the task fails."},
+      {"deadline", "The time by which the workflow must end. With one, the planner minimises cost."},
+      {"budget", "The most that the workflow may cost."},
+      {"home", "The node where inputs start, and where final outputs go."}};
+  static constexpr Entry OfAll[] = {{"Name", "The printed name of the declaration."},
+                                    {"htcondor", "Settings that are passed to HTCondor."},
+                                    {"slurm", "Settings that are passed to Slurm."},
+                                    {"kubernetes", "Settings that are passed to Kubernetes."},
+                                    {"node", "The machine that the planner chooses."},
+                                    {"link", "The link that is crossed."},
+                                    {"other", "The other party of the match."},
+                                    {"TARGET", "The other party of the match."},
+                                    {"attempt", "The number of the attempt, from 1."},
+                                    {"inputs", "The paths of all the task's inputs."},
+                                    {"outputs", "The paths of all the task's outputs."},
+                                    {"nodes", "All the nodes, in order of declaration."},
+                                    {"resources", "All the resources, in order of declaration."}};
+  llvm::ArrayRef<Entry> own = OfJobs;
+  if (party == Party::Machine || party == Party::Link)
+    own = party == Party::Link ? llvm::ArrayRef<Entry>(OfLinks) : OfNodes;
+  const llvm::StringRef text = lookUp(own, name.text());
+  return text.empty() ? lookUp(OfAll, name.text()) : text;
+}
+
+std::string describeFunction(Symbol name) {
+  static constexpr Entry Functions[] = {
+      {"glob", "`glob(pattern)` gives the matching paths, sorted."},
+      {"lines", "`lines(path)` gives a file's lines that are not blank."},
+      {"csv", "`csv(path)` gives a record of strings for each row of a sheet."},
+      {"filesize", "`filesize(path)` gives a file's size."},
+      {"latency", "`latency(a, b)` is the summed latency of the route."},
+      {"bandwidth", "`bandwidth(a, b)` is the least bandwidth on the route."},
+      {"hops", "`hops(a, b)` is the number of links on the route."},
+      {"links", "`links(a)` gives the links at a node or a zone."},
+      {"all", "`all(list)` is whether every element is true."},
+      {"any", "`any(list)` is whether some element is true."},
+      {"flatten", "`flatten(list)` joins the lists in a list."},
+      {"unique", "`unique(list)` leaves out repeats; case matters."},
+      {"sort", "`sort(list)` puts the elements in order; case matters."},
+      {"group_by", "`group_by(rows, \"column\")` gives `[key; rows]` records, in order of first appearance."},
+      {"basename", "`basename(path)` is the last part of a path."},
+      {"stem", "`stem(path)` is the last part of a path, without its last extension."}};
+  if (const llvm::StringRef text = lookUp(Functions, name.text()); !text.empty())
+    return text.str();
+  const Builtin* builtin = findBuiltin(name, Dialect::Rsl);
+  if (!builtin)
+    return "";
+  std::string count = counted(builtin->most, "argument");
+  if (builtin->most != builtin->fewest)
+    count = builtin->most == Builtin::Many ? fmt::format("{} or more arguments", builtin->fewest)
+                                           : fmt::format("{} to {}", builtin->fewest, count);
+  return fmt::format("`{}` is the ClassAd function, and takes {}.", builtin->name, count);
+}
+
+} // namespace rsl::lsp

@@ -1,0 +1,165 @@
+// Definition, references and rename.
+#include "frontend/names/vocabulary.h"
+#include "tools/lint/edits.h"
+#include "tools/lsp/features.h"
+
+namespace rsl::lsp {
+namespace {
+
+/// A name's occurrences in all the programs of a workspace.
+class Occurrences {
+public:
+  struct Found {
+    OpenProgram* program;
+    SourceRange range;
+  };
+
+  Occurrences(OpenProgram& start, SourceRange name, const Workspace& workspace) {
+    // A file that says neither the name nor `import` has nothing to add.
+    for (const std::string& path : workspace.programs()) {
+      const auto saved = llvm::MemoryBuffer::getFile(path);
+      const llvm::StringRef text = saved ? (*saved)->getBuffer() : "";
+      if (path != start.path() && (workspace.documents.contains(path) || text.contains("import")))
+        others_.emplace_back(workspace, path);
+    }
+    add(start, name);
+    for (size_t known = 0; std::exchange(known, found_.size()) < found_.size();)
+      for (OpenProgram& other : others_)
+        for (const auto& [place, each] : found_)
+          if (const SourceId source = other.sourceAt(place.first); source && !place.first.empty())
+            add(other, {source, each.range.begin, each.range.end});
+  }
+
+  /// By path and offset. The library has the empty path.
+  const std::map<std::pair<std::string, uint32_t>, Found>& found() const { return found_; }
+  /// The programs that have any, each with one of them.
+  const std::vector<Found>& programs() const { return programs_; }
+
+private:
+  void add(OpenProgram& program, SourceRange name) {
+    if (visited_.contains({&program, name}))
+      return;
+    programs_.push_back({&program, name});
+    for (const SourceRange range : program.analysis().references.occurrencesOf(name)) {
+      visited_.emplace(&program, range);
+      found_.try_emplace({program.pathOf(range.source), range.begin}, Found{&program, range});
+    }
+  }
+
+  std::deque<OpenProgram> others_;
+  std::map<std::pair<std::string, uint32_t>, Found> found_;
+  std::vector<Found> programs_;
+  std::set<std::pair<const OpenProgram*, SourceRange>> visited_;
+};
+
+template <typename... Args>
+[[noreturn]] void refuseRename(fmt::format_string<Args...> format, Args&&... args) {
+  throw RequestError{RequestError::RequestFailed, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+void checkRenamable(OpenProgram& program, SourceRange name) {
+  const References& references = program.analysis().references;
+  if (!name)
+    refuseRename("there is no declared name here");
+  for (const SourceRange range : references.occurrencesOf(name)) {
+    const auto found = references.declarations().find(range);
+    if (program.analysis().isInLibrary(range))
+      refuseRename("the standard library has this name");
+    if (found == references.declarations().end())
+      continue;
+    const auto& [symbol, site, isAttribute] = found->second;
+    if (isAttribute)
+      refuseRename("'{}' is an attribute, which ads and schedulers may read by that name", symbol);
+    const SourceRange doubtful = references.unresolvedUseOf(symbol);
+    if (doubtful && site.frame->outer() && declaresMember(*site.statement))
+      refuseRename("it cannot be told whether the '{}' at {}:{} is this one", symbol,
+                   program.sources().name(doubtful.source), program.sources().position(doubtful).line);
+  }
+}
+
+/// Reads a program again as it would be, to see that the name has neither gained uses nor lost any.
+void checkMeaningIsKept(const Occurrences::Found& before, const Workspace& renamed,
+                        const std::map<std::string, std::vector<TextEdit>>& edits, llvm::StringRef newName) {
+  const std::string path = before.program->pathOf(before.range.source);
+  size_t offset = before.range.begin;
+  for (const TextEdit& edit : edits.at(path))
+    offset += edit.begin < before.range.begin ? edit.text.size() - (edit.end - edit.begin) : 0;
+  OpenProgram after(renamed, before.program->path());
+  const Analysis& then = before.program->analysis();
+  const Analysis& now = after.analysis();
+  if (now.references.occurrencesOf(now.references.nameAt(after.sourceAt(path), offset)).size() !=
+          then.references.occurrencesOf(before.range).size() ||
+      now.compilation.diagnostics.errorCount() > then.compilation.diagnostics.errorCount())
+    refuseRename("'{}' already means something where this name is used", newName);
+}
+
+} // namespace
+
+Json definitionAt(OpenProgram& program, uint32_t offset) {
+  const Analysis& analysis = program.analysis();
+  std::vector<SourceRange> places =
+      analysis.references.declarationsOf(analysis.references.nameAt(program.root(), offset));
+  for (const auto& [source, import] : analysis.program.loaded().importedAt)
+    if (touches(import, program.root(), offset))
+      places.push_back({source});
+  JsonArray locations;
+  for (const SourceRange place : places)
+    if (std::optional<Json> location = program.locationOf(place))
+      locations.push_back(std::move(*location));
+  return locations;
+}
+
+Json referencesAt(OpenProgram& program, uint32_t offset, const Workspace& workspace, bool withDeclarations) {
+  const SourceRange name = program.analysis().references.nameAt(program.root(), offset);
+  JsonArray locations;
+  if (!name)
+    return locations;
+  const Occurrences occurrences(program, name, workspace);
+  for (const auto& [owner, range] : llvm::make_second_range(occurrences.found()))
+    if (std::optional<Json> location = owner->locationOf(range);
+        location && (withDeclarations || !owner->analysis().references.declarations().contains(range)))
+      locations.push_back(std::move(*location));
+  return locations;
+}
+
+Json prepareRenameAt(OpenProgram& program, uint32_t offset) {
+  const SourceRange name = program.analysis().references.nameAt(program.root(), offset);
+  checkRenamable(program, name);
+  return rangeAsJson(name, program.sources());
+}
+
+Json renameAt(OpenProgram& program, uint32_t offset, const Workspace& workspace, llvm::StringRef newName) {
+  const SourceRange name = program.analysis().references.nameAt(program.root(), offset);
+  checkRenamable(program, name);
+  if (!isIdentifier(newName) ||
+      llvm::is_contained({"true", "false", "undefined", "error", "is", "isnt"}, newName.lower()))
+    refuseRename("'{}' cannot be a name", newName);
+  const Occurrences occurrences(program, name, workspace);
+  for (const auto& [owner, range] : occurrences.programs()) {
+    checkRenamable(*owner, range);
+    if (!owner->analysis().program.isWhole())
+      refuseRename("mend the errors in {} first, since they may hide uses of this name", owner->path());
+  }
+
+  JsonObject changes;
+  Workspace renamed = workspace;
+  std::map<std::string, std::vector<TextEdit>> edits;
+  for (const auto& [place, found] : occurrences.found()) {
+    const SourceSet& sources = found.program->sources();
+    edits[place.first].push_back({found.range.begin, found.range.end, newName.str()});
+    changes.try_emplace(workspace.uriOf(place.first), JsonArray())
+        .first->second.getAsArray()
+        ->push_back(JsonObject{{"range", rangeAsJson(found.range, sources)}, {"newText", newName.str()}});
+    if (edits[place.first].size() == 1)
+      renamed.documents[place.first].text =
+          std::make_shared<const std::string>(sources.text(found.range.source));
+  }
+  for (auto& [path, each] : edits)
+    renamed.documents[path].text =
+        std::make_shared<const std::string>(applyEdits(*renamed.documents[path].text, each));
+  for (const Occurrences::Found& each : occurrences.programs())
+    checkMeaningIsKept(each, renamed, edits, newName);
+  return JsonObject{{"changes", std::move(changes)}};
+}
+
+} // namespace rsl::lsp

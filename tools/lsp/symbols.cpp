@@ -1,0 +1,67 @@
+#include "tools/lsp/features.h"
+
+namespace rsl::lsp {
+namespace {
+
+/// The protocol's number for a statement that belongs in an outline.
+std::optional<int> symbolKindOf(const Statement& statement) {
+  using enum StatementKind;
+  enum : uint8_t {
+    Module = 2,
+    Class = 5,
+    Field = 8,
+    AnInterface = 11,
+    Callable = 12,
+    Constant = 14,
+    Object = 19
+  };
+  switch (statement.kind) {
+  case Workflow:
+  case Request:
+  case Deployment: return Module;
+  case Template:
+  case Component: return Class;
+  case Interface: return AnInterface;
+  case Function:
+  case Recipe: return Callable;
+  case Let:
+  case Param: return Constant;
+  case Assignment:
+  case Attribute:
+  case For: return std::nullopt;
+  default: return statement.name ? std::optional<int>(statement.body ? Object : Field) : std::nullopt;
+  }
+}
+
+void addSymbols(const Block* block, OpenProgram& program, SourceId source, JsonArray& symbols) {
+  for (const Statement& statement : block ? block->statements : llvm::ArrayRef<Statement>()) {
+    const std::optional<int> kind = symbolKindOf(statement);
+    if (statement.range.source != source)
+      continue;
+    JsonArray children;
+    addSymbols(statement.body, program, source, kind ? children : symbols);
+    addSymbols(statement.otherwise, program, source, symbols);
+    if (!kind)
+      continue;
+    std::string name = statement.name.symbol.text().str();
+    if (!statement.indexes.empty())
+      name += fmt::format("[{}]", program.sources().text(statement.indexes.front().range.through(
+                                      statement.indexes.back().range)));
+    symbols.push_back(JsonObject{{"name", textAsJson(name)},
+                                 {"detail", nounFor(statement.kind)},
+                                 {"kind", *kind},
+                                 {"range", rangeAsJson(statement.extent, program.sources())},
+                                 {"selectionRange", rangeAsJson(statement.name.range, program.sources())},
+                                 {"children", std::move(children)}});
+  }
+}
+
+} // namespace
+
+Json symbolsOf(OpenProgram& program) {
+  JsonArray symbols;
+  addSymbols(program.analysis().program.loaded().root, program, program.root(), symbols);
+  return symbols;
+}
+
+} // namespace rsl::lsp
