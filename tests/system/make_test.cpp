@@ -66,7 +66,7 @@ BOOST_FIXTURE_TEST_CASE(a_log_of_dagman_tells_what_is_left, Sandbox,
                         *boost::unit_test::precondition(hasSharedData)) {
   write("w.rsl", "workflow w { task A; task B { after A; } task C { after A; } task D { after B, C; } }");
   BOOST_TEST(output("rslc plan w.rsl --format json --progress " +
-                    word(sharedPath("data/schedulers/diamond.dag.nodes.log")) +
+                    word(sharedPath("data/schedulers/diamond.dag.dagman.out")) +
                     " | grep -oP '\"\\K[A-D](?=\")' | xargs") == "C D\n");
 }
 

@@ -67,7 +67,9 @@ NodeId nodeOfSlot(const Pool& pool, llvm::StringRef slot) {
 }
 
 Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& pool, llvm::StringRef path) {
-  const SourceId source = session.readText(path);
+  // DAGMan's logs about itself stand for the one about its jobs.
+  const bool isOwnLog = path.consume_back(".dagman.out") || path.consume_back(".dagman.log");
+  const SourceId source = session.readText(path.str() + (isOwnLog ? ".nodes.log" : ""));
   const std::optional<NodeLog> log = readNodeLog(session.compilation().sources.text(source));
   if (!log) {
     session.diagnostics()
@@ -80,7 +82,7 @@ Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& p
                          : log->lastEvent;
   Progress progress{{}, now - log->firstEvent};
   llvm::StringMap<NodeId> slots;
-  bool namesAny = log->nodes.empty();
+  bool namesAny = false;
   for (const TaskId task : workflow.tasks.ids()) {
     TaskProgress& known = progress.tasks[progress.tasks.add({})];
     // In a DAG that rslc wrote, or else in one whose nodes are named like the tasks.
