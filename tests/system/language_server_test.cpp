@@ -119,7 +119,8 @@ BOOST_AUTO_TEST_CASE(hover_gives_units_docs_and_matches) {
   client.open("main.rsl", TwoKindsOfNode + R"(
     // What the assembler needs.
     let need = 2 * 8 GiB;
-    workflow w { task assemble { memory = need; condition node.Memory > 1 GiB; } })");
+    workflow w { task assemble { memory = need; condition node.Memory > 1 GiB; } }
+    request r { pick host in nodes; condition host.OpSys == "LINUX"; })");
   BOOST_TEST(codes("main.rsl") == "");
   BOOST_TEST(hover("task assem").ends_with("`assemble` matches 212 of 1,430 machines."));
   BOOST_TEST(hover("condi").ends_with("This condition matches 1,430 of 1,430 machines."));
@@ -128,6 +129,7 @@ BOOST_AUTO_TEST_CASE(hover_gives_units_docs_and_matches) {
   BOOST_TEST(llvm::StringRef(hover("node.Mem"))
                  .contains("which ads hold in MiB.\n\nOn 1,430 of 1,430 machines: `4096 MiB` (1,218) and "
                            "`65536 MiB` (212)."));
+  BOOST_TEST(hover("pick ho").ends_with("`host` matches 1,218 of 1,430 machines."));
   BOOST_TEST(hover("// What") == "");
 }
 

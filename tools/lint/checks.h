@@ -28,6 +28,10 @@ void checkLimits(Analysis& analysis, const Workflow& workflow, const Network& ne
                  llvm::StringRef currency);
 void checkDeployment(Analysis& analysis, const Deployment& deployment, const Network& network);
 
+/// Adds to `counts` too, which costs nothing more.
+void checkPicks(Analysis& analysis, const Request& request, const Program& program, const Network& network,
+                std::vector<MatchCount>& counts);
+
 void countMatches(Analysis& analysis, const Workflow& workflow, const Network& network,
                   std::vector<MatchCount>& counts);
 

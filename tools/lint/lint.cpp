@@ -51,6 +51,8 @@ private:
       if (options_.countsMatches && !isCancelled())
         countMatches(analysis_, workflow, network, result_.matches);
     }
+    for (const Request& request : program.requests)
+      checkPicks(analysis_, request, program, network, result_.matches);
     for (const Deployment& deployment : program.deployments)
       checkDeployment(analysis_, deployment, network);
   }
