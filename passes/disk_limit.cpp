@@ -169,7 +169,8 @@ private:
           dependencies.push_back({space.freedBy, vertex});
         const double taken = std::min(wanted, space.bytes);
         wanted -= taken;
-        if ((space.bytes -= taken) <= 0)
+        space.bytes -= taken;
+        if (space.bytes <= 0)
           spaces.pop_front();
       }
     };

@@ -2,21 +2,12 @@
 #include "backends/request_backend.h"
 
 namespace rsl {
+namespace {
 
-void emitDot(const PlannedRequest& planned, llvm::raw_ostream& out) {
-  // Beyond this, only the part of the network that the plan uses is drawn.
-  constexpr size_t MostZones = 100;
+/// Marks the zones that they use in `isDrawn`.
+void drawChoices(const PlannedRequest& planned, IdVector<ZoneId, char>& isDrawn, llvm::raw_ostream& out) {
   const Offers& offers = planned.offers;
   const Pool& pool = offers.pool();
-  IdVector<ZoneId, char> isDrawn(pool.zones().size(),
-                                 !pool.links().empty() && pool.zones().size() <= MostZones);
-  IdVector<LinkId, char> isUsed(pool.links().size());
-  print(out,
-        "// {}.\ndigraph \"{}\" {{\n  rankdir=LR;\n  node [shape=box, style=\"rounded,filled\", "
-        "fillcolor=\"#eeeeee\", "
-        "fontname=\"sans-serif\"];\n  edge [fontname=\"sans-serif\", fontsize=10];\n",
-        GeneratedMark, dotText(planned.request.name));
-
   size_t number = 0;
   planned.forEachChoice([&](const std::string& name, const Choice& choice, llvm::ArrayRef<OfferUnit> units) {
     print(out, "  c{} [label=\"{}{}\", shape=ellipse, fillcolor=\"#cfe2f3\"];\n", ++number, dotText(name),
@@ -38,6 +29,24 @@ void emitDot(const PlannedRequest& planned, llvm::raw_ostream& out) {
             zone ? zone.index() : offer.index(), label);
     }
   });
+}
+
+} // namespace
+
+void emitDot(const PlannedRequest& planned, llvm::raw_ostream& out) {
+  // Beyond this, only the part of the network that the plan uses is drawn.
+  constexpr size_t MostZones = 100;
+  const Pool& pool = planned.offers.pool();
+  IdVector<ZoneId, char> isDrawn(pool.zones().size(),
+                                 !pool.links().empty() && pool.zones().size() <= MostZones);
+  IdVector<LinkId, char> isUsed(pool.links().size());
+  print(out,
+        "// {}.\ndigraph \"{}\" {{\n  rankdir=LR;\n  node [shape=box, style=\"rounded,filled\", "
+        "fillcolor=\"#eeeeee\", "
+        "fontname=\"sans-serif\"];\n  edge [fontname=\"sans-serif\", fontsize=10];\n",
+        GeneratedMark, dotText(planned.request.name));
+
+  drawChoices(planned, isDrawn, out);
   planned.forEachPath([&](const std::string& from, const std::string& to, const PlannedPath& path) {
     for (const ZoneId zone : path.zones)
       isDrawn[zone] = true;

@@ -65,6 +65,7 @@ private:
     const std::vector<SlurmStage> stages = slurmStagesFor(planned_, job, size);
     const bool mayFail = workflow_.classOf(job).allowFailure;
     std::vector<std::string> calls;
+    calls.reserve(stages.size());
     for (const SlurmStage& stage : stages)
       calls.push_back(fmt::format("stage {} {}{}", stage.firstRetry, stage.lastRetry, stage.options));
     const std::string body =

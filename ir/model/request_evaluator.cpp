@@ -37,8 +37,7 @@ OfferId RequestEvaluator::offerOf(Value value) const {
   const Pool& pool = problem_.offers.pool();
   const void* address = &value.asHandle<char>();
   const llvm::ArrayRef<Resource> resources = pool.resources();
-  if (std::less_equal<const void*>()(resources.begin(), address) &&
-      std::less<const void*>()(address, resources.end()))
+  if (std::less_equal<>()(resources.begin(), address) && std::less<>()(address, resources.end()))
     return OfferId(pool.nodes().size() + (static_cast<const Resource*>(address) - resources.begin()));
   return OfferId(static_cast<const Node*>(address) - &pool.nodes()[NodeId(0)]);
 }

@@ -59,7 +59,7 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
                   "allow more time, or more money");
 
   const std::optional<Schedule> schedule = strategy.run(problem, briefed);
-  if (aim.deadline < Unlimited && !(schedule && schedule->makespan <= aim.deadline))
+  if (aim.deadline < Unlimited && (!schedule || schedule->makespan > aim.deadline))
     if (const double least = tightenedTime(problem, leastTime, options); clearlyLess(aim.deadline, least))
       return tooShort(least);
   const std::string advice =

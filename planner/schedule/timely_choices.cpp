@@ -24,9 +24,11 @@ private:
   double median(std::vector<std::pair<double, double>>& values) const {
     llvm::sort(values);
     double sum = 0;
-    for (const auto& [value, weight] : values)
-      if ((sum += weight) >= total_ / 2)
+    for (const auto& [value, weight] : values) {
+      sum += weight;
+      if (sum >= total_ / 2)
         return value;
+    }
     return 0;
   }
 

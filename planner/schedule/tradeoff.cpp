@@ -5,7 +5,9 @@ namespace {
 
 /// A deadline that is easy to type: three digits of the unit in which it is shown.
 double roundedDeadline(double seconds) {
-  const double unit = seconds >= 36'000 ? 3600 : seconds >= 600 ? 60 : 1;
+  double unit = 1;
+  while (unit < 3600 && seconds >= 600 * unit)
+    unit *= 60;
   const double scale = std::pow(10, 2 - std::floor(std::log10(std::max(seconds / unit, 1e-6))));
   return std::ceil((seconds / unit * scale) - 1e-9) * unit / scale;
 }

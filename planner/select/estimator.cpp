@@ -10,7 +10,7 @@ class Greatest {
 public:
   void add(double value, uint32_t units) { items_.emplace_back(value, units); }
   void keep(size_t count) {
-    const auto end = items_.begin() + static_cast<ptrdiff_t>(std::min(count, items_.size()));
+    auto* const end = items_.begin() + static_cast<ptrdiff_t>(std::min(count, items_.size()));
     std::nth_element(items_.begin(), end, items_.end(), std::greater());
     items_.erase(end, items_.end());
     llvm::sort(items_, std::greater());

@@ -93,10 +93,11 @@ std::optional<Shortage> fitIn(RequestPlan& plan, const RequestProblem& problem, 
       evaluator.bind(choice, units);
     for (const auto [connection, path] : llvm::zip(selection.connections, filling.paths)) {
       evaluator.bindPath(connection, path.links);
-      for (const LinkId link : path.links)
-        if (!carries(problem.offers.pool().links()[link],
-                     problem.holdings.reservedOn(link) + (loads[link] += path.bandwidth)))
+      for (const LinkId link : path.links) {
+        loads[link] += path.bandwidth;
+        if (!carries(problem.offers.pool().links()[link], problem.holdings.reservedOn(link) + loads[link]))
           return Shortage{{}, link};
+      }
     }
   }
   Budget budget(options);
