@@ -86,7 +86,9 @@ bool RunFolder::claim(Diagnostics& diagnostics) {
   std::error_code error = fs::create_directories(path_, true, fs::all_all);
   const int turn = error ? -1 : openLock(".rslc/.turn");
   const auto endTurn = llvm::make_scope_exit([&] { close(turn); });
-  if (!error && (turn < 0 || (lock_ = openLock(path_ + "/lock")) < 0))
+  if (!error && turn >= 0)
+    lock_ = openLock(path_ + "/lock");
+  if (!error && (turn < 0 || lock_ < 0))
     error = llvm::errnoAsErrorCode();
   if (error) {
     diagnostics.report(Code::CannotWrite, {}, "cannot write in '{}': {}", path_, error.message());
