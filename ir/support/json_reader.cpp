@@ -72,8 +72,8 @@ private:
   void add(simdjson::ondemand::value value, std::string_view key, uint32_t depth) {
     const llvm::StringRef token = llvm::StringRef(value.raw_json_token()).rtrim();
     if (depth > Limits::Nesting)
-      throw JsonError{at(token.begin()), fmt::format("this JSON is nested more than {} deep", Limits::Nesting),
-                      Code::Limit};
+      throw JsonError{at(token.begin()),
+                      fmt::format("this JSON is nested more than {} deep", Limits::Nesting), Code::Limit};
     const size_t self = nodes_.size();
     const JsonType type = value.type();
     nodes_.push_back({type, at(token.begin()).begin, static_cast<uint32_t>(token.size()), 1, key, "", 0});

@@ -105,7 +105,7 @@ private:
                pool.zones()[to]);
       else if (!visited.insert(to).second)
         reject(where, "this route comes to '{}' twice", pool.zones()[to]);
-      else if (!carries(link, holdings_.reserved[id] += path.bandwidth))
+      else if (holdings_.reserved[id] += path.bandwidth; !carries(link, holdings_.reserved[id]))
         reject(where, "the reservations on link {} are more than its bandwidth", id.index())
             .note(link.origin, "it is declared here");
     }

@@ -87,7 +87,9 @@ Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& p
     TaskProgress& known = progress.tasks[progress.tasks.add({})];
     // In a DAG that rslc wrote, or else in one whose nodes are named like the tasks.
     auto found = log->nodes.find(fmt::format("{}-{}", safeName(workflow.tasks[task].name), task.index()));
-    if (found == log->nodes.end() && (found = log->nodes.find(workflow.tasks[task].name)) == log->nodes.end())
+    if (found == log->nodes.end())
+      found = log->nodes.find(workflow.tasks[task].name);
+    if (found == log->nodes.end())
       continue;
     namesAny = true;
     const NodeLog::Node& node = found->second;

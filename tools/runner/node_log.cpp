@@ -9,7 +9,7 @@ namespace rsl {
 namespace {
 
 /// HTCondor's numbers.
-enum class JobEvent : uint16_t {
+enum class JobEvent : uint8_t {
   Submitted = 0,
   Executing = 1,
   Evicted = 4,
@@ -73,7 +73,7 @@ std::optional<NodeLog> readNodeLog(llvm::StringRef text) {
     llvm::StringRef& name = nodeOfCluster[rest.split(')').first];
     if (const llvm::StringRef named = fieldOf(event, "DAG Node:"); !named.empty())
       name = named;
-    if (!name.empty())
+    if (!name.empty() && kind <= std::numeric_limits<uint8_t>::max())
       applyEvent(static_cast<JobEvent>(kind), event, *time, log->nodes[name]);
   }
   return log;

@@ -106,7 +106,7 @@ ExitStatus runLint(Session& session) {
   const std::vector<std::string> pools = livePoolFiles(session);
   std::vector<Diagnostic> all;
   for (size_t first = 0; first < paths.size(); first += step) {
-    llvm::SmallVector<llvm::StringRef> program(llvm::ArrayRef(paths).slice(first, step));
+    auto program = llvm::to_vector(llvm::ArrayRef(paths).slice(first, step));
     llvm::append_range(program, pools);
     llvm::append_range(program, commandLine.values("--with"));
     lintFiles(session, program, format == "text", all);
