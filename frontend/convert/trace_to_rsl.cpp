@@ -42,7 +42,22 @@ private:
     if (llvm::any_of(producers, [](size_t count) { return count > 1; }))
       notes_ += rslComment("Where several tasks write one file, each has it in a folder of its own name.");
 
+    auto pathOf = [&](TaskId task, const Output& output) {
+      const std::string folder = producers[output.file] > 1 ? trace_.tasks[task].name.str() + '/' : "";
+      return plainPath(folder + trace_.files[output.file].path.str());
+    };
+    // In RSL, a file that is named like the folder of another is a directory that holds it.
     UniqueNames paths;
+    auto reserveFolders = [&](llvm::StringRef path) {
+      for (size_t end = path.find('/', 1); end != llvm::StringRef::npos; end = path.find('/', end + 1))
+        paths.reserve(path.take_front(end));
+    };
+    for (const File& file : trace_.files)
+      reserveFolders(plainPath(file.path));
+    for (const TaskId task : trace_.tasks.ids())
+      for (const Output& output : trace_.outputs[task])
+        reserveFolders(pathOf(task, output));
+
     for (const File& file : trace_.files) {
       const FileId id = sourceNames_.add(file.isWritten ? "" : rslString(paths.claim(plainPath(file.path))));
       if (!file.isWritten && file.size > 0)
@@ -50,13 +65,9 @@ private:
     }
     if (!body_.empty())
       body_.emplace_back();
-    for (const TaskId task : trace_.tasks.ids()) {
-      for (const Output& output : trace_.outputs[task]) {
-        const std::string folder = producers[output.file] > 1 ? trace_.tasks[task].name.str() + '/' : "";
-        outputNames_[&output] =
-            rslString(paths.claim(plainPath(folder + trace_.files[output.file].path.str())));
-      }
-    }
+    for (const TaskId task : trace_.tasks.ids())
+      for (const Output& output : trace_.outputs[task])
+        outputNames_[&output] = rslString(paths.claim(pathOf(task, output)));
   }
 
   /// Inside a task, its own attributes hide the tasks of the same name.

@@ -21,7 +21,7 @@ public:
 private:
   void key(pugi::xml_node element) {
     const llvm::StringRef id = xml_.required(element, "id");
-    const llvm::StringRef name = element.attribute("attr.name").as_string(id.data());
+    const llvm::StringRef name = element.attribute("attr.name").as_string(element.attribute("id").value());
     names_[id] = name;
     for (const pugi::xml_node value : elementsIn(element))
       if (localName(value) == "default")

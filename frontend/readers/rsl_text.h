@@ -31,6 +31,7 @@ std::string rslComment(llvm::StringRef text);
 class UniqueNames {
 public:
   std::string claim(llvm::StringRef wanted);
+  void reserve(llvm::StringRef name) { uses_.try_emplace(name, 1); }
 
 private:
   llvm::StringMap<size_t> uses_;

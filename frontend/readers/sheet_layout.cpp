@@ -42,8 +42,11 @@ private:
     row.isComment = text_.substr(at_).ltrim(' ').starts_with('#');
     if (row.isComment)
       at_ = text_.find('#', at_) + 1;
-    for (bool hasMore = true; hasMore; hasMore = at_ < text_.size() && text_[at_++] == separator_)
+    for (bool hasMore = true; hasMore;) {
       row.cells.push_back(row.isComment ? trimSpaces(untilSeparator()).str() : cell());
+      hasMore = at_ < text_.size() && text_[at_] == separator_;
+      at_ = std::min(at_ + 1, text_.size());
+    }
     row.range = whole_.slice(start, text_.slice(start, at_).rtrim('\n').size());
     return row;
   }

@@ -97,7 +97,7 @@ private:
     if (error == std::errc() && value >= 0 && value <= LargestFigure && !hasDecimalComma)
       return *value;
     static constexpr llvm::StringRef Examples[] = {"1.5Gf", "125MBps", "50us"};
-    fail(element, fmt::format("'{}' must be a figure such as \"{}\", not \"{}\"", attribute,
+    fail(element, fmt::format(R"('{}' must be a figure such as "{}", not "{}")", attribute,
                               Examples[static_cast<size_t>(measure)], element.attribute(attribute).value()));
   }
 

@@ -177,7 +177,7 @@ std::string randomRecipe(Dice& dice) {
                                           "condition node.Mips > 3; effect node.cpu += 2;",
                                           "condition node.Memory >= 3 GiB; effect node.Memory -= 2 GiB;",
                                           "condition node.cpu > 2; effect node.cpu *= 0.5;",
-                                          "condition node.Site == \"a\"; effect node.Site = \"taken\";"}));
+                                          R"(condition node.Site == "a"; effect node.Site = "taken";)"}));
   text += "request r {\n";
   std::vector<std::string> ends{"n0"};
   if (dice.oneIn(4))

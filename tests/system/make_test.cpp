@@ -1,5 +1,6 @@
 #include "tests/support/engine_checks.h"
 
+// NOLINTNEXTLINE(modernize-concat-nested-namespaces): the inner one is opened by a macro of Boost.
 namespace rsl::test {
 
 BOOST_AUTO_TEST_SUITE(make_test)
