@@ -211,10 +211,8 @@ private:
     }
 
     const SourceRange inside{opening.source, opening.end, tokens_.rangeOf(tokens_.LT(1)).begin};
-    if (atElse())
-      reportUnclosed(suspect_.opening ? suspect_ : Unclosed{opening, afterLastToken()});
-    else if (!accept(RslParser::RIGHT_BRACE) && std::exchange(file_.isWhole, false) &&
-             !file_.skippedAnything && !reportedUnclosed_)
+    if (atElse() || (!accept(RslParser::RIGHT_BRACE) && std::exchange(file_.isWhole, false) &&
+                     !file_.skippedAnything && !reportedUnclosed_))
       reportUnclosed(suspect_.opening ? suspect_ : Unclosed{opening, afterLastToken()});
     return makeBlock(statements, inside);
   }

@@ -28,6 +28,7 @@ void checkMonotonic(Analysis& analysis, const DeploymentProblem& problem, Operat
   const Deployment& deployment = problem.deployment;
   const Operator& op = deployment.operators[id];
   std::vector<const Formula*> effects;
+  effects.reserve(op.outputSlots.size() + op.effects.size());
   for (const PortSlot& slot : op.outputSlots)
     effects.push_back(&slot.value);
   for (const SpotEffect& effect : op.effects)

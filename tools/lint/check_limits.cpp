@@ -9,7 +9,7 @@ void checkLimits(Analysis& analysis, const Workflow& workflow, const Network& ne
                  llvm::StringRef currency) {
   const double deadline = workflow.deadline;
   const double budget = workflow.budget;
-  if ((deadline == Unlimited && budget == Unlimited) || workflow.tasks.size() == 0)
+  if ((deadline == Unlimited && budget == Unlimited) || workflow.tasks.empty())
     return;
   const Eligibility eligibility(workflow, network, analysis.compilation.environment);
   const SchedulingProblem problem(workflow, network, eligibility);
