@@ -8,6 +8,9 @@
 
 #include <tbb/parallel_for.h>
 
+#include <mutex>
+#include <numeric>
+
 namespace rsl {
 namespace {
 
@@ -47,13 +50,13 @@ public:
     if (aim_.deadline == Unlimited && (aim_.budget == Unlimited || isSmall_))
       return annealFor(1, starts, hot);
 
-    const double shaping = isSmall_ ? 0.5 : 0.12;
-    const double packing = isSmall_ ? 0.35 : 0.8;
+    const double shaping = isSmall_ ? 0.5 : 0.06;
+    const double packing = isSmall_ ? 0.4 : 0.89;
     std::vector<Candidate> found{annealFor(shaping, starts, hot)};
     if (options_.bounds.areReachedBy(aim_, found.front().makespan, found.front().cost) || options_.mustStop())
       return found.front();
     if (aim_.deadline < Unlimited)
-      packWithinDeadline(packing, starts, found.front());
+      packWithinDeadline(packing, starts, {hot.hottest, 1}, found.front());
     else
       packWithinBudget(packing, std::ranges::min(starts, {}, &Candidate::makespan), found);
     // Where there was nothing to pack, the shape is all that can improve.
@@ -66,7 +69,7 @@ private:
     if (aim_.deadline == Unlimited)
       packWithinBudget(1, std::ranges::min(starts, {}, &Candidate::makespan), found);
     else if (canPack(found.front()))
-      return packFor(1, Negotiation::Refine, aim_.deadline, found);
+      return packFor(1, Negotiation::Refine, aim_.deadline, found.front());
     return std::ranges::min(
         found, {}, [&](const Candidate& each) { return std::pair(each.cost > aim_.budget, each.makespan); });
   }
@@ -90,36 +93,48 @@ private:
     return anneal(problem_, table_, starts, allowance_ * share, cooling, nextStage(share));
   }
 
-  /// The workers take the starts in turn, of which there must be one. Gives the cheapest that they find.
-  Candidate packFor(double share, Negotiation kind, double deadline, llvm::ArrayRef<Candidate> starts) {
-    const SchedulingProblem aimed = problem_.aimedAt({deadline});
-    const SearchOptions options = nextStage(share);
-    SearchOptions silent = options;
-    silent.onProgress = nullptr;
-    std::vector<Candidate> found(allowance_.workers);
-    tbb::parallel_for(size_t{0}, found.size(), [&](size_t worker) {
-      found[worker] = negotiate(aimed, table_, starts[worker % starts.size()], (allowance_ * share).work,
-                                kind, SplitMix(options.seed, worker, 0), worker == 0 ? options : silent);
+  /// The cheapest of `count` searches side by side, each of which gets options of its own.
+  static Candidate cheapestOf(size_t count, const SchedulingOptions& options,
+                              llvm::function_ref<Candidate(size_t, const SchedulingOptions&)> search) {
+    std::vector<Candidate> found(count);
+    std::vector<double> shares(count);
+    std::mutex reporting;
+    tbb::parallel_for(size_t{0}, count, [&](size_t index) {
+      SchedulingOptions own = options;
+      own.seed = SplitMix(options.seed, index, 0).next();
+      if (options.onProgress)
+        own.onProgress = [&, index](double share) {
+          const std::lock_guard turn(reporting);
+          shares[index] = share;
+          options.onProgress(std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(count));
+        };
+      found[index] = search(index, own);
     });
     return std::ranges::min(found, {}, &Candidate::cost);
   }
 
-  /// Several short tries at the shape, from different starts, beat one long one.
-  void packWithinDeadline(double share, llvm::ArrayRef<Candidate> starts, Candidate& best) {
-    constexpr size_t Tries = 3;
+  Candidate packFor(double share, Negotiation kind, double deadline, const Candidate& start) {
+    const SchedulingProblem aimed = problem_.aimedAt({deadline});
+    return cheapestOf(allowance_.workers, nextStage(share), [&](size_t, const SchedulingOptions& options) {
+      return negotiate(aimed, table_, start, (allowance_ * share).work, kind, options);
+    });
+  }
+
+  /// Negotiation seldom leaves the shape that it starts in, and annealing cannot tell which shape will pack
+  /// best. So several short tries, each from an annealing of its own, beat one long one.
+  void packWithinDeadline(double share, llvm::ArrayRef<Candidate> starts, Cooling cooling, Candidate& best) {
+    constexpr size_t TriesEach = 3;
     if (!canPack(best))
       return;
-    std::vector<Candidate> pool{best};
-    for (const Candidate& start : starts)
-      if (Candidate exact = replayed(start, problem_, table_); isOnTime(exact))
-        pool.push_back(std::move(exact));
-    for (size_t attempt = 0; attempt < Tries; ++attempt) {
-      Candidate packed = packFor(0.6 * share / Tries, Negotiation::Reshape, aim_.deadline, pool);
-      if (packed.cost < best.cost)
-        best = std::move(packed);
-      std::ranges::rotate(pool, pool.begin() + static_cast<ptrdiff_t>(allowance_.workers % pool.size()));
-    }
-    best = packFor(0.4 * share, Negotiation::Refine, aim_.deadline, best);
+    const Allowance ofTry = Allowance{1, allowance_.work} * (0.68 * share / TriesEach);
+    auto attempt = [&](size_t index, const SchedulingOptions& options) {
+      const Candidate shaped = anneal(problem_, table_, index == 0 ? llvm::ArrayRef(best) : starts,
+                                      ofTry * 0.33, cooling, {options.part(0, 0.33), options.bounds});
+      return negotiate(problem_, table_, isOnTime(shaped) ? shaped : best, (ofTry * 0.67).work,
+                       Negotiation::Reshape, options.part(0.33, 1));
+    };
+    const Candidate packed = cheapestOf(TriesEach * allowance_.workers, nextStage(0.68 * share), attempt);
+    best = packFor(0.32 * share, Negotiation::Refine, aim_.deadline, packed.cost < best.cost ? packed : best);
   }
 
   /// Looks for the deadline whose least cost is the budget. Cost falls about as the root of the time.

@@ -123,6 +123,21 @@ private:
     finishMove(vertex, static_cast<bool>(wish.site));
   }
 
+  /// Any amount, or about what a neighbour would gain or lose at another site.
+  double shiftFor(TaskId hub) {
+    if (random_.chance(0.4)) {
+      const double reach = problem_.aim().deadline * 0.4 * std::pow(100, -random_.between(0, 1));
+      return random_.between(-reach, reach);
+    }
+    const llvm::ArrayRef<Edge> parents = graph_.parents(hub);
+    const bool isParent = random_.below(degree(hub)) < parents.size();
+    const TaskId neighbour = random_.among(isParent ? parents : graph_.children(hub)).other;
+    const Timetable::Place& place = timetable_.place(neighbour);
+    const double runtime = table_.at(neighbour, random_.among(table_.byCost(neighbour))).runtime;
+    const double longer = (runtime * random_.between(1, 1.15)) - (place.finish - place.start);
+    return isParent ? longer : -longer;
+  }
+
   /// A fork or a join goes to another time or site, and the tasks around it adapt.
   void moveHub(TaskId hub) {
     const Timetable::Place old = timetable_.place(hub);
@@ -131,8 +146,8 @@ private:
     const double deadline = problem_.aim().deadline;
     double start = random_.chance(0.5) ? old.start : old.finish - runtime;
     if (site == old.site || random_.chance(0.3))
-      start += deadline * 0.4 * std::pow(100, -random_.between(0, 1)) * random_.between(-1, 1);
-    const size_t mostEdges = random_.chance(0.7) ? MostEdgesOfPlainTask : graph_.vertexCount();
+      start += shiftFor(hub);
+    const size_t mostEdges = random_.chance(0.5) ? MostEdgesOfPlainTask : graph_.vertexCount();
     liftSide(hub, true, 1 + random_.below(4), mostEdges, above_);
     liftSide(hub, false, 1 + random_.below(4), mostEdges, below_);
     // A hub that is held on one side keeps as close to that side as it can.
@@ -184,10 +199,10 @@ private:
 } // namespace
 
 Candidate negotiate(const SchedulingProblem& problem, const OptionTable& table, const Candidate& start,
-                    size_t work, Negotiation kind, SplitMix random, const SearchOptions& options) {
+                    size_t work, Negotiation kind, const SearchOptions& options) {
   if (start.cost <= 0 || start.makespan <= 0)
     return start;
-  return Negotiator(problem, table, start, random).run(work, kind, options);
+  return Negotiator(problem, table, start, SplitMix(options.seed, 0, 0)).run(work, kind, options);
 }
 
 } // namespace rsl

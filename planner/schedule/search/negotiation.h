@@ -16,6 +16,6 @@ enum class Negotiation : uint8_t {
 
 /// The cheapest candidate on time that it finds from `start`, which must be on time .
 Candidate negotiate(const SchedulingProblem& problem, const OptionTable& table, const Candidate& start,
-                    size_t work, Negotiation kind, SplitMix random, const SearchOptions& options);
+                    size_t work, Negotiation kind, const SearchOptions& options);
 
 } // namespace rsl
