@@ -93,9 +93,13 @@ double tightenedTime(const SchedulingProblem& problem, double leastTime, const S
   return longestRuledOut(leastTime, options, [&](double time) { return isTooShort(problem, time, options); });
 }
 
+Bounds findPlainBounds(const SchedulingProblem& problem) {
+  return {leastTime(problem), leastCost(problem), 0, {}};
+}
+
 Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options) {
   const Aim& aim = problem.aim();
-  Bounds bounds{leastTime(problem), leastCost(problem), 0, {}};
+  Bounds bounds = findPlainBounds(problem);
   if (aim.objective() == Objective::Makespan) {
     bounds.objective = bounds.leastTime = tightenedTime(problem, bounds.leastTime, options);
     if (aim.budget < Unlimited && aim.budget >= bounds.leastCost && entriesOf(problem) <= 500'000)

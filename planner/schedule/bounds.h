@@ -21,6 +21,8 @@ struct Bounds {
   }
 };
 
+/// Only `leastTime` and `leastCost`, which take one pass over the tasks.
+Bounds findPlainBounds(const SchedulingProblem& problem);
 Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options);
 
 /// `leastTime`, raised by a look at the cores between each fork and join. Bounds for a deadline leave it out.

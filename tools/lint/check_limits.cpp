@@ -1,5 +1,5 @@
 // Deadlines and budgets that the planner's bounds rule out.
-#include "planner/schedule/bounds.h"
+#include "planner/schedule/strategy.h"
 #include "tools/lint/amounts.h"
 #include "tools/lint/checks.h"
 
@@ -20,13 +20,19 @@ void checkLimits(Analysis& analysis, const Workflow& workflow, const Network& ne
     return;
   }
 
-  // The bound on one limit given the other takes too long to wait for, but in a small workflow.
-  constexpr size_t MostTasksForBoth = 1000;
-  const bool triesBoth =
-      deadline < Unlimited && budget < Unlimited && workflow.tasks.size() <= MostTasksForBoth;
-  SearchOptions options;
-  options.effort = 0;
-  const Bounds bounds = findBounds(problem.aimedAt(triesBoth ? problem.aim() : Aim()), options);
+  // The tighter bounds are slow: they are sought only in a small workflow, and only if HEFT misses a limit.
+  constexpr size_t MostTasksInDoubt = 2500;
+  const SchedulingOptions options;
+  auto heftMeetsLimits = [&] {
+    const std::optional<Schedule> quick = Heft.run(problem, options);
+    return quick && meetsLimits(*quick, problem.aim());
+  };
+  const bool isInDoubt =
+      deadline < Unlimited && workflow.tasks.size() <= MostTasksInDoubt && !heftMeetsLimits();
+  const bool triesBoth = isInDoubt && budget < Unlimited;
+  Bounds bounds = triesBoth ? findBounds(problem, options) : findPlainBounds(problem);
+  if (isInDoubt)
+    bounds.leastTime = tightenedTime(problem, bounds.leastTime, options);
 
   const WrittenAmount time =
       amountAsWritten(analysis, workflow.origin, "deadline", deadline, dimensions::Time);
