@@ -6,14 +6,10 @@ namespace {
 /// How many tasks of any admitted class a machine holds; nothing if that depends on the class.
 std::optional<double> tasksPerMachine(const SchedulingProblem& problem, SiteId site) {
   const Node& node = problem.node(site);
-  auto share = [](double capacity, double need) {
-    return need > 0 ? std::floor(capacity / need * (1 + 1e-13)) : Unlimited;
-  };
   std::optional<double> common;
   for (const TaskClassId tasks : problem.workflow().classes.ids()) {
     const Demand& demand = problem.workflow().classes[tasks].demand();
-    const double count = std::min(
-        {share(node.cpus, demand.cpus), share(node.memory, demand.memory), share(node.gpus, demand.gpus)});
+    const double count = likeTasksPerMachine(demand, node);
     if (problem.eligibility().fit(tasks, site).admitted() &&
         std::exchange(common, count).value_or(count) != count)
       return std::nullopt;
@@ -22,6 +18,14 @@ std::optional<double> tasksPerMachine(const SchedulingProblem& problem, SiteId s
 }
 
 } // namespace
+
+double likeTasksPerMachine(const Demand& demand, const Node& node) {
+  auto count = [](double capacity, double need) {
+    return need > 0 ? std::floor(capacity / need * (1 + 1e-13)) : Unlimited;
+  };
+  return std::min(
+      {count(node.cpus, demand.cpus), count(node.memory, demand.memory), count(node.gpus, demand.gpus)});
+}
 
 SiteLoad::SiteLoad(const SchedulingProblem& problem, SiteId site)
     : taskCount_(problem.taskCount()), lanes_(taskCount_) {

@@ -7,6 +7,9 @@
 
 namespace rsl {
 
+/// How many tasks of one demand a machine holds at once.
+double likeTasksPerMachine(const Demand& demand, const Node& node);
+
 /// The room at one site while a candidate is replayed, tens of thousands of times a second.
 ///
 /// Where every machine holds the same number of any tasks, the site is just so many lanes, and it is enough

@@ -5,11 +5,7 @@ namespace {
 
 /// The share of a machine that a task keeps from others like it.
 double shareOfMachine(const Demand& demand, const Node& node) {
-  auto share = [](double need, double capacity) {
-    return need > 0 ? 1 / std::max(1.0, std::floor(capacity / need * (1 + 1e-13))) : 0;
-  };
-  return std::max(
-      {share(demand.cpus, node.cpus), share(demand.memory, node.memory), share(demand.gpus, node.gpus)});
+  return 1 / std::max(1.0, likeTasksPerMachine(demand, node));
 }
 
 } // namespace
