@@ -1,7 +1,7 @@
 #include "frontend/convert/convert.h"
 #include "backends/output.h"
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/pipeline.h"
+#include "tools/driver/pipelines/pipeline.h"
 
 namespace rsl {
 namespace {

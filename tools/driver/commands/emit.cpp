@@ -1,5 +1,5 @@
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/pipeline.h"
+#include "tools/driver/pipelines/pipeline.h"
 
 namespace rsl {
 namespace {

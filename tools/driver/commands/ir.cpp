@@ -1,6 +1,6 @@
 #include "ir/model/dump.h"
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/pipeline.h"
+#include "tools/driver/pipelines/pipeline.h"
 
 namespace rsl {
 namespace {

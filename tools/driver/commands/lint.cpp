@@ -3,7 +3,7 @@
 #include "ir/support/diagnostic_printer.h"
 #include "tools/driver/commands/commands.h"
 #include "tools/driver/live_pool.h"
-#include "tools/driver/pipeline.h"
+#include "tools/driver/pipelines/pipeline.h"
 #include "tools/driver/source_rewriting.h"
 #include "tools/lint/codes.h"
 #include "tools/lint/edits.h"

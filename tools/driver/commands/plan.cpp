@@ -1,6 +1,6 @@
 #include "backends/output.h"
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/request_planner.h"
+#include "tools/driver/pipelines/request_planner.h"
 
 namespace rsl {
 namespace {

@@ -1,6 +1,6 @@
 #include "backends/workflow_backend.h"
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/pipeline.h"
+#include "tools/driver/pipelines/pipeline.h"
 #include "tools/driver/task_choice.h"
 #include "tools/runner/watch.h"
 

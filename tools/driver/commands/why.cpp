@@ -2,7 +2,7 @@
 #include "planner/match/matcher.h"
 #include "tools/driver/ad_inputs.h"
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/pipeline.h"
+#include "tools/driver/pipelines/pipeline.h"
 
 #include <tbb/parallel_for.h>
 

@@ -1,4 +1,4 @@
-#include "tools/driver/workflow_explanation.h"
+#include "tools/driver/pipelines/workflow_explanation.h"
 
 #include "backends/text/table.h"
 #include "planner/explain/task_query.h"

@@ -2,7 +2,7 @@
 #include "ir/expr/printer.h"
 #include "ir/verify/deployment_verifier.h"
 #include "planner/deploy/bottleneck.h"
-#include "tools/driver/pipeline.h"
+#include "tools/driver/pipelines/pipeline.h"
 
 namespace rsl {
 namespace {

@@ -1,8 +1,8 @@
-#include "tools/driver/pipeline.h"
+#include "tools/driver/pipelines/pipeline.h"
 
 #include "ir/expr/interpolation.h"
 #include "tools/driver/live_pool.h"
-#include "tools/driver/search_monitor.h"
+#include "tools/driver/pipelines/search_monitor.h"
 
 namespace rsl {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "backends/request_backend.h"
 #include "planner/select/selector.h"
-#include "tools/driver/pipeline.h"
+#include "tools/driver/pipelines/pipeline.h"
 
 #include <variant>
 

@@ -1,7 +1,7 @@
 #include "backends/shell/task_scripts.h"
 #include "ir/model/admission.h"
 #include "passes/remaining_work.h"
-#include "tools/driver/workflow_adaptation.h"
+#include "tools/driver/pipelines/workflow_adaptation.h"
 #include "tools/runner/node_log.h"
 #include "tools/runner/run_state.h"
 

@@ -1,5 +1,5 @@
 #include "ir/plan/ledger_holdings.h"
-#include "tools/driver/request_planner.h"
+#include "tools/driver/pipelines/request_planner.h"
 
 namespace rsl {
 namespace {

@@ -1,7 +1,7 @@
 // Every request of a program, in order. With `--bind`, each takes its resources from those after it (select
 // and bind). Without, each is planned as if it were alone, and those that could not then be bound are
 // reported.
-#include "tools/driver/request_planner.h"
+#include "tools/driver/pipelines/request_planner.h"
 
 namespace rsl {
 namespace {

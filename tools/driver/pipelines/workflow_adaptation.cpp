@@ -1,4 +1,4 @@
-#include "tools/driver/workflow_adaptation.h"
+#include "tools/driver/pipelines/workflow_adaptation.h"
 
 #include "passes/disk_limit.h"
 #include "passes/remaining_work.h"

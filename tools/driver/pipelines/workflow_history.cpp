@@ -1,6 +1,6 @@
 #include "backends/workflow_backend.h"
 #include "ir/model/data_flow.h"
-#include "tools/driver/workflow_adaptation.h"
+#include "tools/driver/pipelines/workflow_adaptation.h"
 #include "tools/runner/history.h"
 #include "tools/runner/run_folder.h"
 

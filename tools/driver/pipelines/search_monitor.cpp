@@ -1,4 +1,4 @@
-#include "tools/driver/search_monitor.h"
+#include "tools/driver/pipelines/search_monitor.h"
 
 #include "ir/support/text.h"
 

@@ -5,9 +5,9 @@
 #include "passes/critical_path.h"
 #include "passes/transitive_reduction.h"
 #include "planner/schedule/tradeoff.h"
-#include "tools/driver/pipeline.h"
-#include "tools/driver/workflow_adaptation.h"
-#include "tools/driver/workflow_explanation.h"
+#include "tools/driver/pipelines/pipeline.h"
+#include "tools/driver/pipelines/workflow_adaptation.h"
+#include "tools/driver/pipelines/workflow_explanation.h"
 
 namespace rsl {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/driver/request_planner.h"
+#include "tools/driver/pipelines/request_planner.h"
 
 #include "ir/verify/request_verifier.h"
 

@@ -1,5 +1,5 @@
 #include "planner/select/obstacles.h"
-#include "tools/driver/request_planner.h"
+#include "tools/driver/pipelines/request_planner.h"
 
 #include <llvm/ADT/StringExtras.h>
 
