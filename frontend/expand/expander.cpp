@@ -36,6 +36,30 @@ uint32_t recipeDepth(const Frame* frame) {
   return depth;
 }
 
+bool mentionsNamesOf(const BlockIndex& loop, const Expr& expr) {
+  return anyPart(expr, [&](const Expr& part) {
+    return (part.op == Op::Name &&
+            (part.name == loop.variables.front() || loop.constants.contains(part.name))) ||
+           (part.op == Op::Call && loop.functions.contains(part.name.folded()));
+  });
+}
+
+/// How often the loop at `site` is sure to start over the same list, given the loops directly around it.
+double certainStarts(Site site) {
+  double starts = 1;
+  llvm::SmallVector<const Expr*> lists{site.statement->value.expr};
+  for (Frame* frame = site.frame; frame->index->header && frame->index->header->kind == StatementKind::For;
+       frame = frame->outer()) {
+    const Statement& loop = *frame->index->header;
+    if (llvm::any_of(lists, [&](const Expr* list) { return mentionsNamesOf(*frame->index, *list); }))
+      break;
+    const Value turns = frame->outer()->slot(frame->outer()->index->slotOf(loop));
+    starts *= turns.isEagerList() ? static_cast<double>(turns.asList().size()) : 1;
+    lists.push_back(loop.value.expr);
+  }
+  return starts;
+}
+
 } // namespace
 
 Expander::Expander(const LoadedProgram& loaded, Scopes& scopes, const AttributeUnits& units,
@@ -204,6 +228,12 @@ Value Expander::unrollLoop(Site site) {
   const Kinds inside = site.frame->index->contents[site.statement - site.frame->statements().data()];
   if (options_.isSample && inside.has(StatementKind::Task) && items->size() > 3)
     items = scopes_.arena().copy(llvm::ArrayRef({(*items)[0], (*items)[1], items->back()}));
+  // Each turn takes a frame.
+  if (const double turns = static_cast<double>(items->size()) * certainStarts(site);
+      turns * sizeof(Frame) > static_cast<double>(Limits::ExpansionBytes))
+    report({Code::Limit, source.expr,
+            fmt::format("with the loops around it, this loop has {:.0f} turns, which take more than {}",
+                        turns, formatBytes(Limits::ExpansionBytes))});
   const llvm::MutableArrayRef<Value> frames = scopes_.arena().array<Value>(items->size());
   for (const auto [handle, item] : llvm::zip(frames, *items)) {
     evaluator_.charge(1 + site.statement->body->statements.size());
