@@ -1,12 +1,11 @@
 set(generated ${PROJECT_BINARY_DIR}/generated/grammar)
-set(sources ${generated}/RslLexer.cpp ${generated}/RslParser.cpp)
+set(sources ${generated}/RslParser.cpp)
 list(TRANSFORM sources REPLACE "cpp$" "h" OUTPUT_VARIABLE headers)
 file(GLOB grammars CONFIGURE_DEPENDS *.g4)
 
 add_custom_command(
   OUTPUT ${sources} ${headers}
-  COMMAND ${ANTLR_EXECUTABLE} -Dlanguage=Cpp -Werror -no-listener -package rsl -o ${generated}
-          RslLexer.g4 RslParser.g4
+  COMMAND ${ANTLR_EXECUTABLE} -Dlanguage=Cpp -Werror -no-listener -package rsl -o ${generated} RslParser.g4
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   DEPENDS ${grammars})
 

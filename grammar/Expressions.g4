@@ -1,24 +1,25 @@
-// ClassAd expressions, tightest operator first, with the forms that RSL adds.
+// ClassAd expressions, with the forms that RSL adds.
+//
+// The next token settles nearly every choice here, so ANTLR compiles it to a switch. Any other choice is
+// learnt anew at each start, which would be most of a small program's time. That is why binary operators
+// form a flat chain, which the front end groups by `precedenceOf`.
 parser grammar Expressions;
 
 wholeExpression : expression EOF ;
 
 expression
-  : leaf=operand
-  | left=expression op=ELVIS right=expression
-  | op=(PLUS | MINUS | BANG | TILDE) right=expression
-  | left=expression op=(STAR | SLASH | PERCENT) right=expression
-  | left=expression op=(PLUS | MINUS) right=expression
-  | left=expression op=(SHIFT_LEFT | SHIFT_RIGHT | SHIFT_ZEROS) right=expression
-  | left=expression op=RANGE right=expression
-  | left=expression op=(LESS | LESS_EQUAL | GREATER | GREATER_EQUAL) right=expression
-  | left=expression op=(EQUAL | NOT_EQUAL | IS | ISNT) right=expression
-  | left=expression op=AMPERSAND right=expression
-  | left=expression op=CARET right=expression
-  | left=expression op=BAR right=expression
-  | left=expression op=AND right=expression
-  | left=expression op=OR right=expression
-  | <assoc=right> left=expression op=QUESTION middle=expression? COLON right=expression
+  : terms+=term
+    ( operators+=( STAR | SLASH | PERCENT | PLUS | MINUS | SHIFT_LEFT | SHIFT_RIGHT | SHIFT_ZEROS | RANGE
+                 | LESS | LESS_EQUAL | GREATER | GREATER_EQUAL | EQUAL | NOT_EQUAL | IS | ISNT
+                 | AMPERSAND | CARET | BAR | AND | OR )
+      terms+=term
+    )*
+    (QUESTION then=expression? COLON otherwise=expression)?
+  ;
+
+term
+  : prefix=(PLUS | MINUS | BANG | TILDE) rest=term
+  | leaf=operand (ELVIS rest=term)?
   ;
 
 operand : base=primary suffixes+=suffix* ;
@@ -28,23 +29,21 @@ indexes : LEFT_BRACKET items+=expression (COMMA items+=expression)* RIGHT_BRACKE
 primary
   : literal=(INTEGER | REAL | QUANTITY | LONG_STRING | TRUE | FALSE | UNDEFINED | ERROR)
   | strings+=STRING+
-  | invocation=call
-  | root=DOT? reference=name
+  | reference=name invocation=arguments?
+  | DOT rooted=name
   | LEFT_PAREN inner=expression RIGHT_PAREN
   | LEFT_BRACE list=elements? RIGHT_BRACE
-  | fields=record
-  | LEFT_BRACKET list=elements RIGHT_BRACKET
+  | (fields=record | LEFT_BRACKET list=elements RIGHT_BRACKET)
   | text=interpolation
   ;
 
 record : LEFT_BRACKET SEMICOLON* (items+=field (SEMICOLON+ items+=field)* SEMICOLON*)? RIGHT_BRACKET ;
 field  : key=name ASSIGN value=expression ;
 
-elements : items+=expression (generator=comprehension | (COMMA items+=expression)* trailing=COMMA?) ;
+elements : items+=expression (generator=comprehension | (COMMA items+=expression)* COMMA?) ;
 
-call
-  : callee=name LEFT_PAREN
-    (items+=argument (generator=comprehension | (COMMA items+=argument)* trailing=COMMA?))? RIGHT_PAREN
+arguments
+  : LEFT_PAREN (items+=argument (generator=comprehension | (COMMA items+=argument)* COMMA?))? RIGHT_PAREN
   ;
 argument : (key=name ASSIGN)? value=expression ;
 

@@ -1,8 +1,7 @@
 // RSL statements. The front end asks for one `head` at a time and follows the braces itself, which
 // bounds the parse tree and lets it go on after a mistake.
 parser grammar RslParser;
-options { tokenVocab = RslLexer; }
-import Expressions;
+import Tokens, Expressions;
 
 program   : statement* EOF ;
 statement : head (SEMICOLON | block alternative?) ;
@@ -24,7 +23,7 @@ parameters : LEFT_PAREN (items+=parameter (COMMA items+=parameter)* COMMA?)? RIG
 parameter  : key=name (ASSIGN value=expression)? ;
 loop       : FOR key=name IN value=expression ;
 branch     : IF value=expression ;
-use        : USE (declared ASSIGN)? call ;
+use        : USE (declared ASSIGN)? callee=name arguments ;
 inclusion  : IMPORT (path=STRING | parts+=name (DOT parts+=name)*) (AS key=name)? ;
 attribute  : ATTRIBUTE owner=name DOT key=name (COLON unit)? ;
 unit       : IDENTIFIER (SLASH IDENTIFIER)? | INTEGER ;
@@ -59,13 +58,4 @@ port      : key=name COLON type=name ;
 cross     : CROSS ;
 effect
   : EFFECT target=operand op=(ASSIGN | PLUS_ASSIGN | MINUS_ASSIGN | STAR_ASSIGN | SLASH_ASSIGN) value=expression
-  ;
-
-name
-  : IDENTIFIER | QUOTED_NAME
-  | AFTER | AS | ATTRIBUTE | BUSY | COMPONENT | CONDITION | CONNECT | CONSUMED | COST | COUNT | CROSS
-  | DEGRADABLE | DEPLOYMENT | EFFECT | ELSE | FILE | FN | FOR | GIVEN | GOAL | IF | IMPLEMENTS | IMPORT
-  | IN | INPUT | INTERFACE | LET | LEVELS | LINK | MACHINES | MAXIMIZE | MINIMIZE | NODE | ON
-  | OUTPUT | PARAM | PICK | PLACE | PROPERTY | RECIPE | REPLICA | REQUEST | REQUIRES | RESOURCE | SIZE
-  | TASK | TEMP | TEMPLATE | TOOL | UPGRADABLE | USE | WORKFLOW
   ;

@@ -45,8 +45,7 @@ std::optional<SyntaxError> commaInNumber(const TokenWindow& tokens, const Token*
                                  rest.size() == 3 ? fmt::format(" or {}{}", whole, rest) : "")};
 }
 
-std::string describeExpected(const antlr4::misc::IntervalSet& expected,
-                             const antlr4::dfa::Vocabulary& vocabulary) {
+std::string describeExpected(const antlr4::misc::IntervalSet& expected) {
   auto has = [&](size_t type) { return expected.contains(type); };
   if (has(RslParser::TRUE))
     return "an expression";
@@ -57,12 +56,9 @@ std::string describeExpected(const antlr4::misc::IntervalSet& expected,
   if (has(RslParser::TEXT_CLOSE))
     return "the end of the string";
   std::vector<std::string> names;
-  for (const ssize_t type : expected.toList()) {
-    const std::string name =
-        type == RslParser::RIGHT_BRACE ? "'}'" : std::string(vocabulary.getLiteralName(type));
-    if (!name.empty())
-      names.push_back(name);
-  }
+  for (const ssize_t type : expected.toList())
+    if (const llvm::StringRef spelling = spellingOfToken(type); !spelling.empty())
+      names.push_back(fmt::format("'{}'", spelling));
   return listed(names, "or");
 }
 
@@ -109,8 +105,7 @@ public:
 
 private:
   SyntaxError errorAt(antlr4::Parser& parser, const Token* found, bool knowsExpected) const {
-    const std::string expected =
-        knowsExpected ? describeExpected(parser.getExpectedTokens(), parser.getVocabulary()) : "";
+    const std::string expected = knowsExpected ? describeExpected(parser.getExpectedTokens()) : "";
     SyntaxError error = unexpectedToken(tokens_, found, expected);
     for (antlr4::tree::ParseTree* rule = parser.getContext(); rule; rule = rule->parent)
       if (static_cast<antlr4::RuleContext*>(rule)->getRuleIndex() == RslParser::RuleHole)
@@ -152,13 +147,15 @@ StrictParser::StrictParser(TokenWindow& tokens) : RslParser(&tokens), tokens_(to
   getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(antlr4::atn::PredictionMode::SLL);
 }
 
-// Chains of prefix operators and of conditionals recurse with no bracket to count.
-void StrictParser::enterRecursionRule(antlr4::ParserRuleContext* context, size_t state, size_t rule,
-                                      int precedence) {
-  if (_precedenceStack.size() > Limits::ExpressionHeight)
+// Prefix operators, conditionals and `for` clauses recurse with no bracket to count.
+void StrictParser::enterRule(antlr4::ParserRuleContext* context, size_t state, size_t rule) {
+  while (!open_.empty() && open_.back() != context->parent)
+    open_.pop_back();
+  if (open_.size() > Limits::ExpressionHeight)
     throw SyntaxError{tokens_.rangeOf(getCurrentToken()), "this expression is nested too deeply", "",
                       Code::Limit};
-  RslParser::enterRecursionRule(context, state, rule, precedence);
+  open_.push_back(context);
+  RslParser::enterRule(context, state, rule);
 }
 
 } // namespace rsl

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "frontend/syntax/antlr_streams.h"
+#include "frontend/syntax/token_window.h"
 
 #include "grammar/RslParser.h"
+
+#include <mutex>
 
 namespace rsl {
 
@@ -18,12 +20,15 @@ public:
     return *(this->*rule)();
   }
 
-  void enterRecursionRule(antlr4::ParserRuleContext* context, size_t state, size_t rule,
-                          int precedence) override;
-  using RslParser::enterRecursionRule;
+  void enterRule(antlr4::ParserRuleContext* context, size_t state, size_t rule) override;
 
 private:
+  /// Parsers share caches that older runtimes do not guard, so only one thread at a time has one.
+  static inline std::mutex sharedCaches;
+  std::scoped_lock<std::mutex> lock_{sharedCaches};
   TokenWindow& tokens_;
+  /// The rule that was entered last, and those around it.
+  std::vector<const antlr4::tree::ParseTree*> open_;
 };
 
 /// The error for finding `found` where `expected` should be; `expected` may be empty.

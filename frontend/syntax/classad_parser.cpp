@@ -2,6 +2,7 @@
 
 #include "frontend/syntax/string_literals.h"
 #include "ir/expr/builtins/builtin.h"
+#include "ir/expr/operators.h"
 #include "ir/expr/times.h"
 #include "ir/support/limits.h"
 
@@ -17,20 +18,17 @@ namespace {
 struct Infix {
   llvm::StringRef spelling;
   Op op;
-  /// Higher binds tighter.
-  int precedence;
 };
 
 /// Each comes before those that it starts with.
-constexpr Infix Infixes[] = {
-    {"&&", Op::And, 2},       {"||", Op::Or, 1},           {"==", Op::Equal, 6},
-    {"!=", Op::NotEqual, 6},  {"=?=", Op::Is, 6},          {"=!=", Op::Isnt, 6},
-    {"<=", Op::LessEqual, 7}, {">=", Op::GreaterEqual, 7}, {">>>", Op::ShiftRightUnsigned, 8},
-    {"<<", Op::ShiftLeft, 8}, {">>", Op::ShiftRight, 8},   {"<", Op::Less, 7},
-    {">", Op::Greater, 7},    {"+", Op::Add, 9},           {"-", Op::Subtract, 9},
-    {"*", Op::Multiply, 10},  {"/", Op::Divide, 10},       {"%", Op::Remainder, 10},
-    {"&", Op::BitAnd, 5},     {"^", Op::BitXor, 4},        {"|", Op::BitOr, 3},
-    {"is", Op::Is, 6},        {"isnt", Op::Isnt, 6}};
+constexpr Infix Infixes[] = {{"&&", Op::And},       {"||", Op::Or},           {"==", Op::Equal},
+                             {"!=", Op::NotEqual},  {"=?=", Op::Is},          {"=!=", Op::Isnt},
+                             {"<=", Op::LessEqual}, {">=", Op::GreaterEqual}, {">>>", Op::ShiftRightUnsigned},
+                             {"<<", Op::ShiftLeft}, {">>", Op::ShiftRight},   {"<", Op::Less},
+                             {">", Op::Greater},    {"+", Op::Add},           {"-", Op::Subtract},
+                             {"*", Op::Multiply},   {"/", Op::Divide},        {"%", Op::Remainder},
+                             {"&", Op::BitAnd},     {"^", Op::BitXor},        {"|", Op::BitOr},
+                             {"is", Op::Is},        {"isnt", Op::Isnt}};
 
 std::optional<Value> keywordValue(llvm::StringRef word) {
   if (word.equals_insensitive("true") || word.equals_insensitive("false"))
@@ -133,10 +131,10 @@ private:
 
   const Expr* binary(int leastPrecedence) {
     const Expr* left = unary();
-    for (const Infix* infix = nextInfix(); infix && infix->precedence >= leastPrecedence;
+    for (const Infix* infix = nextInfix(); infix && precedenceOf(infix->op) >= leastPrecedence;
          infix = nextInfix()) {
       advance(infix->spelling.size());
-      left = make(infix->op, {left, binary(infix->precedence + 1)});
+      left = make(infix->op, {left, binary(precedenceOf(infix->op) + 1)});
     }
     return left;
   }

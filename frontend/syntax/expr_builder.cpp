@@ -3,6 +3,7 @@
 #include "frontend/syntax/shell_holes.h"
 #include "frontend/syntax/string_literals.h"
 #include "ir/expr/builtins/builtin.h"
+#include "ir/expr/operators.h"
 #include "ir/support/limits.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -21,9 +22,25 @@ Op prefixOp(size_t token) {
   }
 }
 
+std::string unescaped(llvm::StringRef body, SourceRange range) {
+  std::optional<std::string> text = unescapeString(body);
+  if (!text)
+    throw SyntaxError{range, "a string cannot hold the byte 0"};
+  return std::move(*text);
+}
+
+std::string withSingleBraces(llvm::StringRef text) {
+  std::string result;
+  for (size_t at = 0; at < text.size(); at += text[at] == '{' || text[at] == '}' ? 2 : 1)
+    result += text[at];
+  return result;
+}
+
+} // namespace
+
 Op infixOp(size_t token) {
   switch (token) {
-  case RslParser::ELVIS: return Op::Elvis;
+
   case RslParser::STAR: return Op::Multiply;
   case RslParser::SLASH: return Op::Divide;
   case RslParser::PERCENT: return Op::Remainder;
@@ -45,26 +62,9 @@ Op infixOp(size_t token) {
   case RslParser::CARET: return Op::BitXor;
   case RslParser::BAR: return Op::BitOr;
   case RslParser::AND: return Op::And;
-  case RslParser::OR: return Op::Or;
-  default: return Op::LooseElvis;
+  default: return Op::Or;
   }
 }
-
-std::string unescaped(llvm::StringRef body, SourceRange range) {
-  std::optional<std::string> text = unescapeString(body);
-  if (!text)
-    throw SyntaxError{range, "a string cannot hold the byte 0"};
-  return std::move(*text);
-}
-
-std::string withSingleBraces(llvm::StringRef text) {
-  std::string result;
-  for (size_t at = 0; at < text.size(); at += text[at] == '{' || text[at] == '}' ? 2 : 1)
-    result += text[at];
-  return result;
-}
-
-} // namespace
 
 ExprSyntax ExprBuilder::make(Expr draft, SourceRange range, llvm::ArrayRef<ExprSyntax> operands,
                              SourceRange nameRange) {
@@ -94,25 +94,33 @@ NameSyntax ExprBuilder::name(RslParser::NameContext* context) {
 ExprSyntax ExprBuilder::expression(RslParser::ExpressionContext* context) {
   if (!context)
     return {};
-  // A long chain of operators leans left, so it is walked without recursion.
-  llvm::SmallVector<RslParser::ExpressionContext*> chain;
-  for (; context->left; context = context->left)
-    chain.push_back(context);
-  ExprSyntax result = context->leaf ? operand(*context->leaf) : prefixed(*context);
-  for (RslParser::ExpressionContext* link : llvm::reverse(chain))
-    result = infixed(*link, result);
-  return result;
+  size_t position = 0;
+  const ExprSyntax first = chain(*context, position, precedenceOf(Op::Or));
+  if (context->then)
+    return make({.op = Op::Conditional}, rangeOf(*context),
+                {first, expression(context->then), expression(context->otherwise)});
+  if (context->otherwise)
+    return make({.op = Op::LooseElvis}, rangeOf(*context), {first, expression(context->otherwise)});
+  return first;
 }
 
-ExprSyntax ExprBuilder::prefixed(RslParser::ExpressionContext& context) {
-  return make({.op = prefixOp(context.op->getType())}, rangeOf(context), expression(context.right));
+ExprSyntax ExprBuilder::chain(RslParser::ExpressionContext& context, size_t& position, int leastPrecedence) {
+  ExprSyntax left = term(*context.terms[position]);
+  while (position < context.operators.size()) {
+    const Op op = infixOp(context.operators[position]->getType());
+    if (precedenceOf(op) < leastPrecedence)
+      break;
+    const ExprSyntax right = chain(context, ++position, precedenceOf(op) + 1);
+    left = make({.op = op}, left.range.through(right.range), {left, right});
+  }
+  return left;
 }
 
-ExprSyntax ExprBuilder::infixed(RslParser::ExpressionContext& context, const ExprSyntax& left) {
-  if (context.middle)
-    return make({.op = Op::Conditional}, rangeOf(context),
-                {left, expression(context.middle), expression(context.right)});
-  return make({.op = infixOp(context.op->getType())}, rangeOf(context), {left, expression(context.right)});
+ExprSyntax ExprBuilder::term(RslParser::TermContext& context) {
+  if (context.prefix)
+    return make({.op = prefixOp(context.prefix->getType())}, rangeOf(context), term(*context.rest));
+  const ExprSyntax leaf = operand(*context.leaf);
+  return context.rest ? make({.op = Op::Elvis}, rangeOf(context), {leaf, term(*context.rest)}) : leaf;
 }
 
 ExprSyntax ExprBuilder::operand(RslParser::OperandContext& context) {
@@ -155,9 +163,9 @@ ExprSyntax ExprBuilder::primary(RslParser::PrimaryContext& context) {
   if (!context.strings.empty())
     return strings(context.strings);
   if (context.invocation)
-    return call(*context.invocation);
-  if (context.root)
-    return make({.op = Op::RootName, .name = name(context.reference).symbol}, range);
+    return call(name(context.reference), *context.invocation);
+  if (context.rooted)
+    return make({.op = Op::RootName, .name = name(context.rooted).symbol}, range);
   if (context.reference)
     return reference(name(context.reference));
   if (context.fields)
@@ -273,9 +281,8 @@ ExprSyntax ExprBuilder::record(RslParser::RecordContext& context) {
   return make({.op = Op::EagerRecord}, rangeOf(context), fields);
 }
 
-ExprSyntax ExprBuilder::call(RslParser::CallContext& context) {
-  const SourceRange range = rangeOf(context);
-  const NameSyntax function = name(context.callee);
+ExprSyntax ExprBuilder::call(NameSyntax function, RslParser::ArgumentsContext& context) {
+  const SourceRange range = function.range.through(rangeOf(context));
   llvm::SmallVector<ExprSyntax, 4> arguments;
   for (RslParser::ArgumentContext* item : context.items) {
     const ExprSyntax value = expression(item->value);

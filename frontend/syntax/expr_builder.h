@@ -5,6 +5,9 @@
 
 namespace rsl {
 
+/// What a token between two terms stands for.
+Op infixOp(size_t token);
+
 /// Turns ANTLR's parse trees into expressions. It throws `SyntaxError` for a malformed literal,
 /// and reports to `diagnostics` what leaves the statement usable, such as an unknown unit.
 class ExprBuilder {
@@ -18,7 +21,7 @@ public:
   NameSyntax name(RslParser::NameContext* context);
 
   ExprSyntax operand(RslParser::OperandContext& context);
-  ExprSyntax call(RslParser::CallContext& context);
+  ExprSyntax call(NameSyntax function, RslParser::ArgumentsContext& context);
   ExprSyntax string(const antlr4::Token* token);
   ExprSyntax reference(NameSyntax name);
   ExprSyntax subscripted(const ExprSyntax& base, RslParser::IndexesContext& context);
@@ -35,8 +38,9 @@ private:
                   SourceRange nameRange = {});
   ExprSyntax constant(Value value, SourceRange range) { return make({.literal = value}, range, {}, range); }
 
-  ExprSyntax prefixed(RslParser::ExpressionContext& context);
-  ExprSyntax infixed(RslParser::ExpressionContext& context, const ExprSyntax& left);
+  /// The terms from `position` on, as far as their operators bind that tightly.
+  ExprSyntax chain(RslParser::ExpressionContext& context, size_t& position, int leastPrecedence);
+  ExprSyntax term(RslParser::TermContext& context);
   ExprSyntax primary(RslParser::PrimaryContext& context);
   ExprSyntax literal(const antlr4::Token* token);
   Value integer(SourceRange range) const;

@@ -1,14 +1,22 @@
 #include "frontend/syntax/layout.h"
 
-#include "frontend/syntax/antlr_parser.h"
+#include "frontend/syntax/expr_builder.h"
+#include "ir/expr/operators.h"
 
 namespace rsl {
 namespace {
 
 /// `1..n`, but `0 s .. 2 h` and `1 .. n + 1`.
-bool isTightRange(const RslParser::ExpressionContext& range) {
-  return range.left->leaf && range.right->leaf && range.left->stop->getType() != RslParser::QUANTITY &&
-         range.right->start->getType() != RslParser::QUANTITY;
+bool isTightRange(const RslParser::ExpressionContext& chain, const antlr4::Token& dots) {
+  const size_t at = llvm::find(chain.operators, &dots) - chain.operators.begin();
+  auto isPlain = [](const RslParser::TermContext* term) { return term->rest == nullptr; };
+  auto bindsTighter = [&](size_t index) {
+    return index < chain.operators.size() &&
+           precedenceOf(infixOp(chain.operators[index]->getType())) > precedenceOf(Op::Range);
+  };
+  return isPlain(chain.terms[at]) && isPlain(chain.terms[at + 1]) && !bindsTighter(at - 1) &&
+         !bindsTighter(at + 1) && chain.terms[at]->stop->getType() != RslParser::QUANTITY &&
+         chain.terms[at + 1]->start->getType() != RslParser::QUANTITY;
 }
 
 LayoutToken layoutOf(const antlr4::Token& token, SourceRange range, antlr4::ParserRuleContext& parent) {
@@ -27,11 +35,11 @@ LayoutToken layoutOf(const antlr4::Token& token, SourceRange range, antlr4::Pars
     return {range, Role::Plain, rule != RslParser::RulePrimary, true};
   if (rule == RslParser::RuleLink)
     return {range, Role::Plain, false, static_cast<RslParser::LinkContext&>(parent).tail == &token};
-  if (rule != RslParser::RuleExpression)
-    return {range};
-  const auto& expression = static_cast<RslParser::ExpressionContext&>(parent);
-  const bool isTight = type == RslParser::RANGE && isTightRange(expression);
-  return {range, Role::Plain, isTight, isTight || !expression.left};
+  if (rule == RslParser::RuleTerm)
+    return {range, Role::Plain, false, type != RslParser::ELVIS};
+  const bool isTight =
+      type == RslParser::RANGE && isTightRange(static_cast<RslParser::ExpressionContext&>(parent), token);
+  return {range, Role::Plain, isTight, isTight};
 }
 
 } // namespace

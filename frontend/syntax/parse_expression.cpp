@@ -1,15 +1,10 @@
 #include "frontend/syntax/expr_builder.h"
 #include "frontend/syntax/parse.h"
 
-#include "grammar/RslLexer.h"
-
 namespace rsl {
 
 ExprSyntax parseRslExpression(SourceId source, const ParseContext& context) {
-  const llvm::StringRef text = context.sources.text(source);
-  ByteStream bytes(text);
-  RslLexer lexer(&bytes);
-  TokenWindow tokens(lexer, source, text);
+  TokenWindow tokens(source, context.sources.text(source));
   try {
     StrictParser parser(tokens);
     ExprBuilder builder(tokens, context.exprs, context.arena, context.diagnostics);

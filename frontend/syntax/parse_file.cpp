@@ -2,8 +2,6 @@
 #include "frontend/syntax/statement_builder.h"
 #include "ir/support/limits.h"
 
-#include "grammar/RslLexer.h"
-
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace rsl {
@@ -33,8 +31,7 @@ Ending endingOf(StatementKind kind) {
 class FileParser {
 public:
   FileParser(SourceId source, const ParseContext& context)
-      : context_(context), bytes_(context.sources.text(source)), lexer_(&bytes_),
-        tokens_(lexer_, source, context.sources.text(source)), parser_(tokens_),
+      : context_(context), tokens_(source, context.sources.text(source)), parser_(tokens_),
         exprs_(tokens_, context.exprs, context.arena, context.diagnostics) {}
 
   ParsedFile parse() {
@@ -269,8 +266,6 @@ private:
   }
 
   const ParseContext& context_;
-  ByteStream bytes_;
-  RslLexer lexer_;
   TokenWindow tokens_;
   StrictParser parser_;
   ExprBuilder exprs_;

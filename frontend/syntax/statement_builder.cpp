@@ -28,7 +28,7 @@ public:
     case P::RuleFormula: current_.value = exprs_.expression(context.formula()->value); break;
     case P::RuleUse:
       declared(context.use()->declared());
-      current_.value = exprs_.call(*context.use()->call());
+      current_.value = exprs_.call(exprs_.name(context.use()->callee), *context.use()->arguments());
       break;
     case P::RuleInclusion: inclusion(*context.inclusion()); break;
     case P::RuleAttribute: attribute(*context.attribute()); break;

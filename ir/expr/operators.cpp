@@ -190,6 +190,38 @@ Op mirrored(Op comparison) {
   }
 }
 
+int precedenceOf(Op op) {
+  switch (op) {
+  case Op::Conditional:
+  case Op::LooseElvis: return 0;
+  case Op::Or: return 1;
+  case Op::And: return 2;
+  case Op::BitOr: return 3;
+  case Op::BitXor: return 4;
+  case Op::BitAnd: return 5;
+  case Op::Equal:
+  case Op::NotEqual:
+  case Op::Is:
+  case Op::Isnt: return 6;
+  case Op::Less:
+  case Op::LessEqual:
+  case Op::Greater:
+  case Op::GreaterEqual: return 7;
+  case Op::Range: return 8;
+  case Op::ShiftLeft:
+  case Op::ShiftRight:
+  case Op::ShiftRightUnsigned: return 9;
+  case Op::Add:
+  case Op::Subtract: return 10;
+  case Op::Multiply:
+  case Op::Divide:
+  case Op::Remainder:
+  case Op::Scale: return 11;
+  case Op::Elvis: return 13;
+  default: return isUnary(op) ? 12 : 14;
+  }
+}
+
 llvm::StringRef spellingOf(Op op) {
   static constexpr llvm::StringRef Spellings[] = {"+",   "-",   "!",   "~", "*",  "/",  "%",  "+",  "-",
                                                   "<<",  ">>",  ">>>", "<", "<=", ">",  ">=", "==", "!=",

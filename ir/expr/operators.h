@@ -32,6 +32,9 @@ Value applyLogical(Op op, Value left, Value right);
 /// The comparison that says the same with its operands swapped.
 Op mirrored(Op comparison);
 
+/// Higher binds tighter: 0 for the conditional, 1 for `||`, and the most for what is no operator.
+int precedenceOf(Op op);
+
 /// The operator as it is written.
 llvm::StringRef spellingOf(Op op);
 

@@ -13,39 +13,6 @@
 namespace rsl {
 namespace {
 
-/// Higher binds tighter.
-int precedenceOf(const Expr& expr) {
-  switch (expr.op) {
-  case Op::Conditional:
-  case Op::LooseElvis: return 0;
-  case Op::Or: return 1;
-  case Op::And: return 2;
-  case Op::BitOr: return 3;
-  case Op::BitXor: return 4;
-  case Op::BitAnd: return 5;
-  case Op::Equal:
-  case Op::NotEqual:
-  case Op::Is:
-  case Op::Isnt: return 6;
-  case Op::Less:
-  case Op::LessEqual:
-  case Op::Greater:
-  case Op::GreaterEqual: return 7;
-  case Op::Range: return 8;
-  case Op::ShiftLeft:
-  case Op::ShiftRight:
-  case Op::ShiftRightUnsigned: return 9;
-  case Op::Add:
-  case Op::Subtract: return 10;
-  case Op::Multiply:
-  case Op::Divide:
-  case Op::Remainder:
-  case Op::Scale: return 11;
-  case Op::Elvis: return 13;
-  default: return isUnary(expr.op) ? 12 : 14;
-  }
-}
-
 class Printer {
 public:
   explicit Printer(PrintStyle style)
@@ -63,7 +30,7 @@ public:
     case Op::RootName:
     case Op::Select: selection(e); break;
     case Op::Index:
-      operand(e.operand(0), precedenceOf(e));
+      operand(e.operand(0), precedenceOf(e.op));
       sequence("[", e.operands.drop_front(), "]");
       break;
     case Op::Call: call(e); break;
@@ -158,7 +125,7 @@ private:
   }
 
   void operand(const Expr& e, int leastPrecedence) {
-    const bool bracket = precedenceOf(e) < leastPrecedence;
+    const bool bracket = precedenceOf(e.op) < leastPrecedence;
     out_ += bracket ? "(" : "";
     expr(e);
     out_ += bracket ? ")" : "";
@@ -166,7 +133,7 @@ private:
 
   void selection(const Expr& e) {
     if (e.op == Op::Select)
-      operand(e.operand(0), precedenceOf(e));
+      operand(e.operand(0), precedenceOf(e.op));
     out_ += '.';
     if (exact_ && e.op == Op::Select)
       out_ += e.name.text();
@@ -175,7 +142,7 @@ private:
   }
 
   void operation(const Expr& e) {
-    const int precedence = precedenceOf(e);
+    const int precedence = precedenceOf(e.op);
     if (isUnary(e.op)) {
       out_ += exact_ ? " " : "";
       out_ += spellingOf(e.op);

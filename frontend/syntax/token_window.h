@@ -1,15 +1,12 @@
-// The streams that feed ANTLR: bytes instead of UTF-32, and tokens that are dropped once they are parsed.
 #pragma once
 
+#include "frontend/syntax/lexer.h"
 #include "ir/support/diagnostics.h"
 
-#include <CharStream.h>
 #include <CommonToken.h>
-#include <Lexer.h>
 #include <TokenStream.h>
 
 #include <deque>
-#include <mutex>
 
 namespace rsl {
 
@@ -23,36 +20,11 @@ struct SyntaxError {
   std::string replacement = {};
 };
 
-/// Lexers and parsers share caches that older runtimes do not guard, so only one thread at a time has a
-/// stream.
-class ByteStream final : public antlr4::CharStream {
-public:
-  explicit ByteStream(llvm::StringRef text) : text_(text) {}
-
-  void consume() override { ++position_; }
-  size_t LA(ssize_t offset) override;
-  ssize_t mark() override { return -1; }
-  void release(ssize_t /*marker*/) override {}
-  size_t index() override { return position_; }
-  void seek(size_t index) override { position_ = std::min(index, text_.size()); }
-  size_t size() override { return text_.size(); }
-  std::string getSourceName() const override { return ""; }
-  std::string getText(const antlr4::misc::Interval& interval) override;
-  std::string toString() const override { return text_.str(); }
-
-private:
-  static inline std::mutex sharedCaches;
-  std::scoped_lock<std::mutex> lock_{sharedCaches};
-  llvm::StringRef text_;
-  size_t position_ = 0;
-};
-
 /// The tokens from the current statement on. It joins numbers with their units, and refuses brackets
 /// that are nested deeply enough to overflow ANTLR's stack.
 class TokenWindow final : public antlr4::TokenStream {
 public:
-  TokenWindow(antlr4::Lexer& lexer, SourceId source, llvm::StringRef text)
-      : lexer_(lexer), source_(source), text_(text) {}
+  TokenWindow(SourceId source, llvm::StringRef text) : lexer_(text), source_(source), text_(text) {}
 
   /// Frees all that is before the last consumed token.
   void dropConsumed();
@@ -64,16 +36,16 @@ public:
 
   antlr4::Token* LT(ssize_t offset) override;
   size_t LA(ssize_t offset) override { return LT(offset)->getType(); }
-  antlr4::Token* get(size_t index) const override { return window_[index - first_].get(); }
+  antlr4::Token* get(size_t index) const override { return &window_[index - first_]; }
   void consume() override { ++position_; }
   size_t index() override { return position_; }
   void seek(size_t index) override { position_ = index; }
   size_t size() override { return first_ + window_.size(); }
   ssize_t mark() override { return 0; }
   void release(ssize_t /*marker*/) override {}
-  antlr4::TokenSource* getTokenSource() const override { return &lexer_; }
 
   // Only ANTLR's own messages would use these.
+  antlr4::TokenSource* getTokenSource() const override { return nullptr; }
   std::string getSourceName() const override { return ""; }
   std::string getText() override { return ""; }
   std::string getText(const antlr4::misc::Interval& /*interval*/) override { return ""; }
@@ -81,18 +53,16 @@ public:
   std::string getText(antlr4::Token* /*start*/, antlr4::Token* /*stop*/) override { return ""; }
 
 private:
-  using TokenPointer = std::unique_ptr<antlr4::CommonToken>;
-
   void fetch();
-  antlr4::CommonToken& peek(size_t distance);
-  void joinUnit(antlr4::CommonToken& number);
+  const LexedToken& peek(size_t distance);
+  void joinUnit(LexedToken& number);
 
-  antlr4::Lexer& lexer_;
+  Lexer lexer_;
   SourceId source_;
   llvm::StringRef text_;
 
-  std::deque<TokenPointer> lexed_;
-  std::deque<TokenPointer> window_;
+  std::deque<LexedToken> lexed_;
+  mutable std::deque<antlr4::CommonToken> window_;
   size_t first_ = 0;
   size_t position_ = 0;
   uint32_t nesting_ = 0;
