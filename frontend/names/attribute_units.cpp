@@ -1,11 +1,9 @@
 #include "frontend/names/attribute_units.h"
 
+#include <llvm/ADT/StringSwitch.h>
+
 namespace rsl {
 namespace {
-
-constexpr std::pair<llvm::StringRef, Party> AttributeOwners[] = {
-    {"node", Party::Machine}, {"resource", Party::Machine}, {"task", Party::Job},
-    {"workflow", Party::Job}, {"request", Party::Job},      {"link", Party::Link}};
 
 /// A task's own attributes, as a node's policy reads them.
 std::optional<Unit> unitOfTaskAttribute(llvm::StringRef name) {
@@ -17,6 +15,14 @@ std::optional<Unit> unitOfTaskAttribute(llvm::StringRef name) {
 }
 
 } // namespace
+
+Party partyOfOwner(Symbol owner) {
+  return llvm::StringSwitch<Party>(owner.text())
+      .Cases("node", "resource", Party::Machine)
+      .Cases("task", "workflow", "request", Party::Job)
+      .Case("link", Party::Link)
+      .Default(Party::None);
+}
 
 Value lateParty(Party party, ExprPool& exprs) {
   static const Symbol target("TARGET");
@@ -35,8 +41,8 @@ AttributeUnits::AttributeUnits(const Block& root, Diagnostics& diagnostics) {
     if (statement.kind != StatementKind::Attribute)
       continue;
     const llvm::StringRef ownerName = statement.type.symbol.text();
-    const auto* owner = llvm::find_if(AttributeOwners, [&](auto& each) { return each.first == ownerName; });
-    if (owner == std::end(AttributeOwners)) {
+    const Party party = partyOfOwner(statement.type.symbol);
+    if (party == Party::None) {
       diagnostics
           .report(Code::UnknownName, statement.type.range, "attributes cannot be declared for '{}'",
                   ownerName)
@@ -48,7 +54,7 @@ AttributeUnits::AttributeUnits(const Block& root, Diagnostics& diagnostics) {
     if (!statement.unit)
       continue;
 
-    const std::pair key(static_cast<unsigned>(owner->second), statement.name.symbol.folded());
+    const std::pair key(static_cast<unsigned>(party), statement.name.symbol.folded());
     const Statement& first = *withUnits_.try_emplace(key, &statement).first->second;
     if (first.unit->dimension != statement.unit->dimension ||
         first.unit->toBase(1) != statement.unit->toBase(1))

@@ -18,6 +18,9 @@ enum class Party : uint8_t {
 
 static_assert(static_cast<uint32_t>(Party::Verbatim) == Host::VerbatimRole);
 
+/// Whose attribute `attribute OWNER.name;` declares; `None` for a word that is no owner.
+Party partyOfOwner(Symbol owner);
+
 /// The other party of a match, as a late value.
 Value lateParty(Party party, ExprPool& exprs);
 

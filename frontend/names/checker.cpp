@@ -49,16 +49,11 @@ private:
     }
   }
 
-  static bool isStandIn(const Entity& entity) {
-    return entity.is(StatementKind::Template) || entity.is(StatementKind::Recipe);
-  }
-
   bool isInPlace(Site site) {
     const Statement& statement = *site.statement;
     const Entity& owner = site.frame->owner->real();
-    const bool onlyAtTop =
-        Kinds{StatementKind::Param, StatementKind::Import, StatementKind::Attribute}.has(statement.kind);
-    if (onlyAtTop ? !site.frame->outer() : isStandIn(owner) || statementsAllowedIn(owner).has(statement.kind))
+    const bool onlyAtTop = TopLevelKinds.has(statement.kind);
+    if (onlyAtTop ? !site.frame->outer() : mayHold(owner, statement.kind))
       return true;
 
     isSound_ = false;
@@ -202,7 +197,7 @@ private:
                                          describe(owner), name.symbol)
                                  .suggest(nearMiss);
     const std::optional<StatementKind> keyword = statementStartingWith(name.symbol.text());
-    if (keyword && statementsAllowedIn(owner).has(*keyword))
+    if (keyword && mayHold(owner, *keyword))
       diagnostic.help(fmt::format("'{}' is a statement; leave out the '='", name.symbol));
     else if (nearMiss.best().empty() && takesDeclared)
       diagnostic.help(

@@ -67,14 +67,6 @@ void forEachPart(Site site, PartVisitor visit) {
   });
 }
 
-Party partyOf(const Entity& entity) {
-  if (entity.is(StatementKind::Node) || entity.is(StatementKind::Resource))
-    return Party::Machine;
-  if (entity.is(StatementKind::Request))
-    return Party::Job;
-  return entity.is(StatementKind::Link) ? Party::Link : Party::None;
-}
-
 const Statement* declarationOfType(Site site) {
   for (const Frame* frame = site.frame; frame; frame = frame->outer()) {
     const Statement* found = frame->index->declarations.lookup(site.statement->type.symbol).declaration;

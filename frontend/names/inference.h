@@ -54,9 +54,6 @@ struct StaticType {
   bool operator==(const StaticType&) const = default;
 };
 
-/// Whose attributes an entity's assignments are, if it is an ad.
-Party partyOf(const Entity& entity);
-
 /// The interface or the component that the statement names after its `:`, `given` or `goal`.
 const Statement* declarationOfType(Site site);
 

@@ -106,7 +106,7 @@ void References::addSelection(const ExprSyntax& select, Vantage from) {
   namesRead_.insert(name.symbol.folded());
   const StaticType base = inference_.typeOf(select.operands.front(), from);
   if (base.kind == StaticType::Kind::Ad)
-    attributeReads_.push_back({base.party, &select, from.site});
+    attributesRead_.emplace(base.party, name.symbol.text());
 
   const Referent member = base.entity ? Scopes::resolveMember(*base.entity, name.symbol) : Referent();
   const SourceRange first = attributes_.lookup({static_cast<unsigned>(base.party), name.symbol.folded()});
@@ -138,14 +138,11 @@ void References::addReferent(NameSyntax name, const Referent& referent) {
 }
 
 SourceRange References::nameAt(SourceId source, uint32_t offset) const {
-  auto isThere = [&](SourceRange name) {
-    return name.source == source && name.begin <= offset && offset <= name.end;
-  };
   for (const auto& [name, declaration] : links_)
-    if (isThere(name))
+    if (touches(name, source, offset))
       return name;
   for (const auto& [name, declared] : declarations_)
-    if (isThere(name))
+    if (touches(name, source, offset))
       return name;
   return {};
 }

@@ -6,6 +6,11 @@
 
 namespace rsl {
 
+/// Whether a cursor at `offset` is in the range, or just after it.
+inline bool touches(SourceRange range, SourceId source, uint32_t offset) {
+  return range.source == source && range.begin <= offset && offset <= range.end;
+}
+
 /// Which declaration each name in the text refers to. A name in a template or a recipe may refer to several.
 class References {
 public:
@@ -18,16 +23,11 @@ public:
     /// A record's field, or an attribute. Their names are data, which others may read.
     bool isAttribute = false;
   };
-  /// An attribute of a node, a link or a job, where it is selected.
-  struct AttributeRead {
-    Party party;
-    const ExprSyntax* select;
-    Site site;
-  };
 
   /// By the range of the name.
   const std::map<SourceRange, Declared>& declarations() const { return declarations_; }
-  llvm::ArrayRef<AttributeRead> attributeReads() const { return attributeReads_; }
+  /// The attributes that are selected from a node, a link or a job, as they are spelt.
+  const std::set<std::pair<Party, llvm::StringRef>>& attributesRead() const { return attributesRead_; }
   bool isUsed(SourceRange declaration) const { return used_.contains(declaration); }
   /// Where a name is read and it is not known whose it is, as in `x.name` for a function's parameter `x`.
   SourceRange unresolvedUseOf(Symbol name) const { return unresolved_.lookup(name); }
@@ -60,7 +60,7 @@ private:
   std::set<SourceRange> used_;
   /// The first assignment of each party's attributes, by folded name.
   llvm::DenseMap<std::pair<unsigned, Symbol>, SourceRange> attributes_;
-  std::vector<AttributeRead> attributeReads_;
+  std::set<std::pair<Party, llvm::StringRef>> attributesRead_;
   llvm::DenseMap<Symbol, SourceRange> unresolved_;
   llvm::DenseSet<Symbol> namesRead_;
 };

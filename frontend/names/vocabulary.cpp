@@ -11,27 +11,14 @@ bool containsIgnoringCase(Names names, Symbol name) {
   return llvm::any_of(names, [&](llvm::StringRef each) { return each.equals_insensitive(name.text()); });
 }
 
-} // namespace
-
-bool declaresMember(const Statement& statement) {
-  using enum StatementKind;
-  constexpr Kinds Declarations{Use,   Import,   Node,     Resource,   Task,      Pick,
-                               Place, Property, Requires, Implements, Interface, Component};
-  return statement.name && (Declarations | PortKinds).has(statement.kind);
-}
-
-bool canShareName(const Statement& a, const Statement& b) {
-  return a.kind == b.kind && a.indexes.empty() == b.indexes.empty();
-}
-
 Kinds statementsAllowedIn(const Entity& entity) {
   using enum StatementKind;
   constexpr Kinds Anywhere{Let, Function, Recipe, Template, For, If, Use};
   constexpr Kinds InBody = Anywhere | Kinds{Assignment};
   constexpr Kinds Selection{Pick, Place, Connect, Condition};
   if (!entity.site)
-    return Anywhere | Kinds{Param, Import,   Attribute, Node,       Resource,  Link,
-                            File,  Workflow, Request,   Deployment, Interface, Component};
+    return Anywhere | TopLevelKinds |
+           Kinds{Node, Resource, Link, File, Workflow, Request, Deployment, Interface, Component};
   switch (entity.site.statement->kind) {
   case Node: return InBody | Kinds{Busy};
   case Resource: return InBody | Selection;
@@ -45,6 +32,24 @@ Kinds statementsAllowedIn(const Entity& entity) {
   case Cross: return Anywhere | Kinds{Condition, Effect, Cost};
   default: return InBody;
   }
+}
+
+} // namespace
+
+bool declaresMember(const Statement& statement) {
+  using enum StatementKind;
+  constexpr Kinds Declarations{Use,   Import,   Node,     Resource,   Task,      Pick,
+                               Place, Property, Requires, Implements, Interface, Component};
+  return statement.name && (Declarations | PortKinds).has(statement.kind);
+}
+
+bool canShareName(const Statement& a, const Statement& b) {
+  return a.kind == b.kind && a.indexes.empty() == b.indexes.empty();
+}
+
+bool mayHold(const Entity& entity, StatementKind kind) {
+  const bool isStandIn = entity.is(StatementKind::Template) || entity.is(StatementKind::Recipe);
+  return isStandIn ? !TopLevelKinds.has(kind) : statementsAllowedIn(entity).has(kind);
 }
 
 std::string describe(const Entity& entity) {
@@ -106,6 +111,14 @@ bool isBuiltInName(const Entity& entity, Symbol name) {
 bool isBuiltInMember(const Entity& entity, Symbol name) {
   static constexpr llvm::StringRef Parties[] = {"node", "link", "other", "TARGET", "MY", "self", "attempt"};
   return isBuiltInName(entity, name) && !containsIgnoringCase(Parties, name);
+}
+
+Party partyOf(const Entity& entity) {
+  if (entity.is(StatementKind::Node) || entity.is(StatementKind::Resource))
+    return Party::Machine;
+  if (entity.is(StatementKind::Request))
+    return Party::Job;
+  return entity.is(StatementKind::Link) ? Party::Link : Party::None;
 }
 
 Party partyNamed(const Entity& entity, Symbol name) {

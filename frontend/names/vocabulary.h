@@ -13,13 +13,17 @@ constexpr Kinds PortKinds{StatementKind::Input, StatementKind::Output, Statement
 /// What `--target` chooses. Expressions cannot name them, so their names clash with no others.
 constexpr Kinds TargetKinds{StatementKind::Workflow, StatementKind::Request, StatementKind::Deployment};
 
+/// They stand outside every block, those of `for` and `if` included.
+constexpr Kinds TopLevelKinds{StatementKind::Param, StatementKind::Import, StatementKind::Attribute};
+
 /// Whether the statement gives its entity a member that can be named.
 bool declaresMember(const Statement& statement);
 /// Whether two declarations may have one name, as the members of a family or the arms of an `if` do.
 bool canShareName(const Statement& a, const Statement& b);
 
-/// The statements that an entity's blocks may hold.
-Kinds statementsAllowedIn(const Entity& entity);
+/// Whether the entity's blocks may hold such a statement. A template or a recipe may end up in any
+/// declaration.
+bool mayHold(const Entity& entity, StatementKind kind);
 /// "a task", "the top level".
 std::string describe(const Entity& entity);
 
@@ -33,6 +37,8 @@ bool isBuiltInName(const Entity& entity, Symbol name);
 /// Whether `entity.name` is one of them too. The other party's names, such as `node`, are not.
 bool isBuiltInMember(const Entity& entity, Symbol name);
 
+/// Whose attributes an entity's assignments are, if it is an ad.
+Party partyOf(const Entity& entity);
 /// The party that a built-in name of `entity`, such as `node` or `other`, stands for.
 Party partyNamed(const Entity& entity, Symbol name);
 

@@ -1,7 +1,6 @@
 #include "tests/support/lsp_client.h"
 
 #include "tools/lint/edits.h"
-#include "tools/lint/sarif.h"
 
 #include <llvm/Support/ConvertUTF.h>
 

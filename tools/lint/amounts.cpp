@@ -1,6 +1,7 @@
 #include "tools/lint/amounts.h"
 
 #include "ir/expr/operators.h"
+#include "ir/expr/printer.h"
 
 namespace rsl {
 namespace {
@@ -39,6 +40,21 @@ WrittenAmount amountAsWritten(Analysis& analysis, const Node& node, llvm::String
   if (!written.range && unit && dimension == dimensions::Data)
     written.text = fmt::format("{} {}", shortestText(unit->fromBase(amount)), nameOfUnit(*unit));
   return written;
+}
+
+std::string textInUnit(Value value, const std::optional<Unit>& unit) {
+  if (!value.isNumber() || !unit || nameOfUnit(*unit).empty() || unit->dimension.isPlain())
+    return toText(value);
+  return fmt::format("{} {}", shortestText(value.asReal()), nameOfUnit(*unit));
+}
+
+std::string withThousands(uint64_t number) {
+  return number < 1000 ? fmt::to_string(number)
+                       : fmt::format("{},{:03}", withThousands(number / 1000), number % 1000);
+}
+
+std::string shareOf(uint64_t part, uint64_t whole, llvm::StringRef noun) {
+  return fmt::format("{} of {} {}{}", withThousands(part), withThousands(whole), noun, whole == 1 ? "" : "s");
 }
 
 void noteBestOffer(Analysis& analysis, Diagnostic& diagnostic, const Expr& condition,

@@ -1,4 +1,4 @@
-// Amounts in messages, in the words that the user wrote them in.
+// Amounts and counts in messages, where possible in the words that the user wrote them in.
 #pragma once
 
 #include "tools/lint/analysis.h"
@@ -23,5 +23,13 @@ WrittenAmount amountAsWritten(Analysis& analysis, const Node& node, llvm::String
 /// way.
 void noteBestOffer(Analysis& analysis, Diagnostic& diagnostic, const Expr& condition,
                    llvm::ArrayRef<const Node*> nodes);
+
+/// A value from an ad as RSL text, with the unit that ads hold it in.
+std::string textInUnit(Value value, const std::optional<Unit>& unit);
+
+/// "1,430".
+std::string withThousands(uint64_t number);
+/// "212 of 1,430 machines".
+std::string shareOf(uint64_t part, uint64_t whole, llvm::StringRef noun = "machine");
 
 } // namespace rsl

@@ -14,7 +14,7 @@ public:
   /// Whether it is in a module of the standard library.
   bool isInLibrary(SourceRange range) const { return sources().name(range.source).starts_with("<std."); }
 
-  /// Likewise for params, unless `--set` may have changed them.
+  /// As `Inference` has it, but a param has no known value if `--set` may have changed it.
   std::optional<Inference::Constant> constantOf(const ExprSyntax& syntax, Vantage from);
   /// False under an `if` that is known to go the other way.
   bool mayBeReached(Site site);

@@ -2,6 +2,7 @@
 #include "frontend/names/vocabulary.h"
 #include "ir/expr/operators.h"
 #include "ir/expr/printer.h"
+#include "tools/lint/amounts.h"
 #include "tools/lint/checks.h"
 #include "tools/lint/pool_attributes.h"
 

@@ -6,10 +6,6 @@ namespace rsl {
 
 void checkNearMisses(Analysis& analysis) {
   const References& references = analysis.references;
-  std::set<std::pair<Party, llvm::StringRef>> read;
-  for (const References::AttributeRead& each : references.attributeReads())
-    read.emplace(each.party, each.select->expr->name.text());
-
   for (const Site site : analysis.sites) {
     Entity& owner = site.frame->owner->real();
     const Party party = partyOf(owner);
@@ -25,7 +21,7 @@ void checkNearMisses(Analysis& analysis) {
       known = {"image", "run", "port", "env", "kubernetes"};
     llvm::copy_if(builtInNames(owner), std::back_inserter(known),
                   [&](llvm::StringRef each) { return isBuiltInMember(owner, Symbol(each)); });
-    for (const auto& [whose, attribute] : read)
+    for (const auto& [whose, attribute] : references.attributesRead())
       if (whose == party)
         known.push_back(attribute);
 

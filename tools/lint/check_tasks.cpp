@@ -2,7 +2,6 @@
 #include "ir/model/admission.h"
 #include "tools/lint/amounts.h"
 #include "tools/lint/checks.h"
-#include "tools/lint/pool_attributes.h"
 
 namespace rsl {
 namespace {

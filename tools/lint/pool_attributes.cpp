@@ -44,19 +44,4 @@ std::vector<PoolAttributes::Tally> PoolAttributes::valuesOf(Symbol name) {
   return tallies;
 }
 
-std::string textInUnit(Value value, const std::optional<Unit>& unit) {
-  if (!value.isNumber() || !unit || nameOfUnit(*unit).empty() || unit->dimension.isPlain())
-    return toText(value);
-  return fmt::format("{} {}", shortestText(value.asReal()), nameOfUnit(*unit));
-}
-
-std::string withThousands(uint64_t number) {
-  return number < 1000 ? fmt::to_string(number)
-                       : fmt::format("{},{:03}", withThousands(number / 1000), number % 1000);
-}
-
-std::string shareOf(uint64_t part, uint64_t whole, llvm::StringRef noun) {
-  return fmt::format("{} of {} {}{}", withThousands(part), withThousands(whole), noun, whole == 1 ? "" : "s");
-}
-
 } // namespace rsl

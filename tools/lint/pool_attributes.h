@@ -34,12 +34,4 @@ private:
   uint64_t total_ = 0;
 };
 
-/// A value from an ad as RSL text, with the unit that ads hold it in.
-std::string textInUnit(Value value, const std::optional<Unit>& unit);
-
-/// "1,430".
-std::string withThousands(uint64_t number);
-/// "212 of 1,430 machines".
-std::string shareOf(uint64_t part, uint64_t whole, llvm::StringRef noun = "machine");
-
 } // namespace rsl

@@ -1,9 +1,7 @@
 #include "tools/lint/sarif.h"
 
 #include "tools/lint/codes.h"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
+#include "tools/lint/encodings.h"
 
 namespace rsl {
 namespace {
@@ -11,9 +9,7 @@ namespace {
 using llvm::json::Array;
 using llvm::json::Object;
 
-Object sarifText(llvm::StringRef text) {
-  return Object{{"text", llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text)}};
-}
+Object sarifText(llvm::StringRef text) { return Object{{"text", textAsJson(text)}}; }
 
 Object regionOf(SourceRange range, const SourceSet& sources) {
   const SourcePosition start = sources.position(range);
@@ -63,15 +59,6 @@ Object resultOf(const Diagnostic& diagnostic, const SourceSet& sources) {
 }
 
 } // namespace
-
-std::string uriOfPath(llvm::StringRef path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const char c : path)
-    uri += llvm::isAlnum(c) || llvm::StringRef("/-._~").contains(c)
-               ? std::string(1, c)
-               : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  return uri;
-}
 
 void printSarif(llvm::raw_ostream& out, llvm::ArrayRef<Diagnostic> diagnostics, const SourceSet& sources,
                 llvm::StringRef version) {

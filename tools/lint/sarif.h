@@ -8,7 +8,4 @@ namespace rsl {
 void printSarif(llvm::raw_ostream& out, llvm::ArrayRef<Diagnostic> diagnostics, const SourceSet& sources,
                 llvm::StringRef version);
 
-/// A path as a URI: `file://...` for an absolute one, and else a relative reference.
-std::string uriOfPath(llvm::StringRef path);
-
 } // namespace rsl

@@ -79,8 +79,7 @@ void Suppressions::read(Analysis& analysis, SourceId source, llvm::StringRef com
 bool Suppressions::covers(const Diagnostic& diagnostic) const {
   return llvm::any_of(scopes_, [&](const auto& each) {
     const auto& [code, scope] = each;
-    return code == diagnostic.code && scope.source == diagnostic.range.source &&
-           scope.begin <= diagnostic.range.begin && diagnostic.range.begin <= scope.end;
+    return code == diagnostic.code && touches(scope, diagnostic.range.source, diagnostic.range.begin);
   });
 }
 

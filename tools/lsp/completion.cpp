@@ -6,6 +6,7 @@
 #include "ir/expr/builtins/builtin.h"
 #include "ir/expr/printer.h"
 #include "stdlib/library.h"
+#include "tools/lint/amounts.h"
 #include "tools/lint/pool_attributes.h"
 #include "tools/lsp/features.h"
 
@@ -194,12 +195,6 @@ private:
         addAttribute(statement.name.symbol, type.party);
   }
 
-  static Party partyOfOwner(Symbol owner) {
-    if (owner.text() == "node" || owner.text() == "resource")
-      return Party::Machine;
-    return owner.text() == "link" ? Party::Link : Party::Job;
-  }
-
   void addBuiltIns(const Entity& entity, bool onlyMembers) {
     for (const llvm::StringRef name : builtInNames(entity))
       if (!onlyMembers || isBuiltInMember(entity, Symbol(name)))
@@ -208,7 +203,6 @@ private:
 
   void addStatements() {
     const Entity& owner = frame_->owner->real();
-    const bool mayBeAnything = owner.is(StatementKind::Template) || owner.is(StatementKind::Recipe);
     for (const llvm::StringRef name : fixedAttributes(owner))
       addAttribute(Symbol(name), Party::Job);
     for (const Symbol name :
@@ -217,8 +211,7 @@ private:
     if (partyOf(owner) != Party::None)
       addBuiltIns(owner, true);
     for (const auto [kind, keyword] : llvm::enumerate(statementKeywords()))
-      if (!keyword.empty() &&
-          (mayBeAnything || statementsAllowedIn(owner).has(static_cast<StatementKind>(kind))))
+      if (!keyword.empty() && mayHold(owner, static_cast<StatementKind>(kind)))
         add(keyword, ItemKind::Keyword, "", describeKeyword(keyword));
   }
 

@@ -24,8 +24,4 @@ llvm::StringRef describeKeyword(llvm::StringRef word);
 llvm::StringRef describeAttribute(Symbol name, Party party);
 std::string describeFunction(Symbol name);
 
-inline bool touches(SourceRange range, SourceId source, uint32_t offset) {
-  return range.source == source && range.begin <= offset && offset <= range.end;
-}
-
 } // namespace rsl::lsp

@@ -1,5 +1,6 @@
 #include "frontend/names/vocabulary.h"
 #include "ir/expr/printer.h"
+#include "tools/lint/amounts.h"
 #include "tools/lint/pool_attributes.h"
 #include "tools/lsp/features.h"
 

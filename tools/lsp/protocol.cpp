@@ -1,8 +1,6 @@
 #include "tools/lsp/protocol.h"
 
-#include "ir/support/text.h"
-
-#include <llvm/ADT/StringExtras.h>
+#include <array>
 
 namespace rsl::lsp {
 namespace {
@@ -74,10 +72,6 @@ llvm::StringRef stringOf(const Json& value) {
   throw RequestError{RequestError::InvalidParams, "a string is missing from the parameters"};
 }
 
-Json textAsJson(llvm::StringRef text) {
-  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
-}
-
 size_t offsetOf(const Json& position, llvm::StringRef text) {
   std::optional<int64_t> lines = memberOf(position, {"line"}).getAsInteger();
   std::optional<int64_t> units = memberOf(position, {"character"}).getAsInteger();
@@ -94,21 +88,6 @@ size_t offsetOf(const Json& position, llvm::StringRef text) {
 Json rangeAsJson(SourceRange range, const SourceSet& sources) {
   return JsonObject{{"start", positionAsJson(range.source, range.begin, sources)},
                     {"end", positionAsJson(range.source, range.end, sources)}};
-}
-
-std::string pathOfUri(llvm::StringRef uri) {
-  if (!uri.consume_front("file:"))
-    return "";
-  if (uri.consume_front("//"))
-    uri = uri.substr(uri.find('/'));
-  std::string path;
-  for (uint8_t byte = 0; !uri.empty();) {
-    const bool isEscape =
-        uri.size() >= 3 && uri[0] == '%' && llvm::tryGetHexFromNibbles(uri[1], uri[2], byte);
-    path += isEscape ? static_cast<char>(byte) : uri[0];
-    uri = uri.drop_front(isEscape ? 3 : 1);
-  }
-  return path;
 }
 
 } // namespace rsl::lsp

@@ -1,9 +1,8 @@
-// The Language Server Protocol's messages, positions and URIs.
+// The Language Server Protocol's messages and positions.
 #pragma once
 
 #include "ir/support/source.h"
-
-#include <llvm/Support/JSON.h>
+#include "tools/lint/encodings.h"
 
 #include <cstdio>
 #include <mutex>
@@ -49,14 +48,9 @@ private:
 const Json& memberOf(const Json& value, std::initializer_list<llvm::StringRef> keys);
 /// Throws if it is no string.
 llvm::StringRef stringOf(const Json& value);
-/// Text that need not be UTF-8, as JSON.
-Json textAsJson(llvm::StringRef text);
 
 /// The protocol counts lines from 0, and UTF-16 code units in a line. Past an end is at that end.
 size_t offsetOf(const Json& position, llvm::StringRef text);
 Json rangeAsJson(SourceRange range, const SourceSet& sources);
-
-/// Empty unless it is a `file:` URI.
-std::string pathOfUri(llvm::StringRef uri);
 
 } // namespace rsl::lsp

@@ -1,6 +1,6 @@
 // The language server.
 //
-//   protocol         messages, positions and URIs
+//   protocol         messages and positions
 //   workspace        the open documents, and programs read through them
 //   background_lint  diagnostics and quick fixes, on a thread that an edit interrupts
 //   features.h       completion, hover, symbols and navigation

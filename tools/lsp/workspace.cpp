@@ -1,7 +1,5 @@
 #include "tools/lsp/workspace.h"
 
-#include "tools/lint/sarif.h"
-
 #include <llvm/Support/Path.h>
 
 namespace rsl::lsp {
