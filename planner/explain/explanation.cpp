@@ -124,10 +124,7 @@ std::string withOwnValues(const Expr& clause, const Ad& job) {
   std::vector<std::string> values;
   llvm::SmallDenseSet<Symbol> seen;
   anyPart(clause, [&](const Expr& part) {
-    const bool isOwn = part.op == Op::Name || (part.op == Op::Select && part.operand(0).op == Op::Name &&
-                                               part.operand(0).name.folded().text() == "my");
-    if (const Value* stored = isOwn ? job.find(part.name) : nullptr;
-        stored && seen.insert(part.name.folded()).second)
+    if (const Value* stored = ownAttribute(part, job); stored && seen.insert(part.name.folded()).second)
       values.push_back(fmt::format("{} = {}", part.name, toText(*stored)));
     return false;
   });

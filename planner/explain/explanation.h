@@ -4,6 +4,7 @@
 //   conflict      finds the fewest clauses that leave no machine
 //   mistakes      recognises slips of the pen, such as a number in quotes
 //   repairs       finds the nearest changes that give a match
+//   report        puts the result into words
 //   task_query    puts a workflow's task as such a job
 #pragma once
 
@@ -37,7 +38,7 @@ struct MatchQuery {
   llvm::StringRef jobNoun = "job";
   llvm::StringRef machineNoun = "slot";
   /// How the user would give the job an attribute, if not as `Name = value`.
-  std::optional<std::string> (*spellSetting)(Symbol attribute, Value value) = nullptr;
+  std::string (*spellSetting)(Symbol attribute, Value value) = nullptr;
 };
 
 /// The query for a job ad, whose clauses are those of its `Requirements`.

@@ -130,10 +130,9 @@ private:
 
   std::string describeSetting(const Edit& edit) const {
     const Value value = edit.replacement->literal;
-    const std::optional<std::string> spelt =
-        query_.spellSetting ? query_.spellSetting(edit.attribute, value) : std::nullopt;
     return fmt::format("{} {}", value.isNumber() ? "at" : "with",
-                       spelt.value_or(fmt::format("{} = {}", edit.attribute, toText(value))));
+                       query_.spellSetting ? query_.spellSetting(edit.attribute, value)
+                                           : fmt::format("{} = {}", edit.attribute, toText(value)));
   }
 
   EditedJob edited(EditedJob job, Edit edit) {

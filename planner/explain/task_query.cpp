@@ -21,7 +21,7 @@ constexpr SizeNames Sizes[] = {{&Demand::cpus, "cpus", "RequestCpus", "Cpus", ""
                                {&Demand::disk, "disk", "RequestDisk", "Disk", " KiB"},
                                {&Demand::gpus, "gpus", "RequestGpus", "Gpus", ""}};
 
-std::optional<std::string> spellTaskSetting(Symbol attribute, Value value) {
+std::string spellTaskSetting(Symbol attribute, Value value) {
   for (const SizeNames& size : Sizes)
     if (attribute.text().equals_insensitive(size.requested))
       return fmt::format("{} = {}{}", size.inTask, toText(value), size.unit);

@@ -10,14 +10,6 @@ namespace {
 
 MatchSide opposite(MatchSide party) { return party == MatchSide::Job ? MatchSide::Machine : MatchSide::Job; }
 
-/// For `x` and `MY.x`: the expression that `ad` has for `x`. Else null.
-const Expr* ownDefinition(const Expr& expr, const Ad& ad) {
-  const bool isMine =
-      expr.op == Op::Select && expr.operand(0).op == Op::Name && expr.operand(0).name.folded().text() == "my";
-  const Value* stored = isMine || expr.op == Op::Name ? ad.find(expr.name) : nullptr;
-  return stored && stored->isCode() ? stored->asExpr() : nullptr;
-}
-
 bool isMembership(const Expr& expr) {
   return expr.op == Op::Call && expr.operands.size() >= 2 &&
          llvm::is_contained({"stringlistmember", "stringlistimember", "member"}, expr.name.folded().text());
@@ -32,6 +24,12 @@ Part Part::operand(size_t index) const {
   return {inner, party};
 }
 
+const Value* ownAttribute(const Expr& expr, const Ad& ad) {
+  const bool isMine =
+      expr.op == Op::Select && expr.operand(0).op == Op::Name && expr.operand(0).name.folded().text() == "my";
+  return isMine || expr.op == Op::Name ? ad.find(expr.name) : nullptr;
+}
+
 llvm::SmallVector<const Expr*> requirementClauses(const Ad& ad) {
   llvm::SmallVector<const Expr*> clauses;
   const Value* stored = ad.find(requirementsName());
@@ -41,7 +39,8 @@ llvm::SmallVector<const Expr*> requirementClauses(const Ad& ad) {
   llvm::SmallVector<const Expr*> pending{stored->asExpr()};
   while (!pending.empty()) {
     const Expr* part = pending.pop_back_val();
-    const Expr* definition = ownDefinition(*part, ad);
+    const Value* named = ownAttribute(*part, ad);
+    const Expr* definition = named && named->isCode() ? named->asExpr() : nullptr;
     if (!seen.insert(part).second && !definition)
       continue;
     if (part->op == Op::And || part->op == Op::Parentheses)

@@ -33,6 +33,9 @@ struct Comparison {
   bool asksForEquality() const { return op == Op::Equal || op == Op::Is || op == Op::Call; }
 };
 
+/// For `x` and `MY.x`: what `ad` has for `x`. Else null.
+const Value* ownAttribute(const Expr& expr, const Ad& ad);
+
 /// The clauses of an ad's `Requirements`, with those of attributes such as `START` in their place.
 llvm::SmallVector<const Expr*> requirementClauses(const Ad& ad);
 

@@ -38,9 +38,12 @@ Symbol rankName() {
   return name;
 }
 
-bool accepts(const Ad& ad, const Ad& other, bool adIsJob, Evaluator& evaluator) {
-  evaluator.pair(adIsJob ? &ad : &other, adIsJob ? &other : &ad);
-  return truthOf(evaluator.evaluateAttribute(ad, requirementsName())) == Truth::True;
+bool matches(const Ad& job, const Ad& machine, Evaluator& evaluator) {
+  auto accepts = [&](const Ad& ad) {
+    evaluator.pair(&job, &machine);
+    return truthOf(evaluator.evaluateAttribute(ad, requirementsName())) == Truth::True;
+  };
+  return accepts(machine) && accepts(job);
 }
 
 double rankOf(const Ad& job, const Ad& machine, Evaluator& evaluator) {

@@ -38,11 +38,8 @@ struct JobMatches {
 std::vector<JobMatches> matchAll(llvm::ArrayRef<const Ad*> jobs, llvm::ArrayRef<const Ad*> machines,
                                  Environment& environment);
 
-/// Whether the `Requirements` of `ad` hold against `other`, by the plain evaluator.
-bool accepts(const Ad& ad, const Ad& other, bool adIsJob, Evaluator& evaluator);
-inline bool matches(const Ad& job, const Ad& machine, Evaluator& evaluator) {
-  return accepts(machine, job, false, evaluator) && accepts(job, machine, true, evaluator);
-}
+/// Whether the `Requirements` of both hold, by the plain evaluator.
+bool matches(const Ad& job, const Ad& machine, Evaluator& evaluator);
 
 /// A `Rank` as a number; what is none, NaN included, counts as 0.
 inline double rankFrom(Value value) {

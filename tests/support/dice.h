@@ -2,7 +2,9 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <cstdlib>
 #include <random>
+#include <string>
 
 namespace rsl::test {
 
@@ -22,5 +24,11 @@ public:
 private:
   std::mt19937_64 engine_;
 };
+
+/// How many seeds a property is tried on: more with RSLC_SEEDS, after a change to a search.
+inline unsigned seedCount(unsigned usual) {
+  const char* asked = std::getenv("RSLC_SEEDS");
+  return asked ? std::stoul(asked) : usual;
+}
 
 } // namespace rsl::test

@@ -2,6 +2,7 @@
 // goals.
 #include "ir/support/text.h"
 #include "ir/support/tolerance.h"
+#include "tests/support/dice.h"
 #include "tests/support/sandbox.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -253,7 +254,7 @@ bool claimsOptimum(llvm::StringRef json) { return json.contains("\"optimal\": tr
 BOOST_AUTO_TEST_SUITE(deployments_test)
 
 BOOST_AUTO_TEST_CASE(auto_equals_brute_force) {
-  const unsigned worlds = std::getenv("RSLC_WORLDS") ? std::stoul(std::getenv("RSLC_WORLDS")) : 120;
+  const unsigned worlds = seedCount(120);
   const Sandbox sandbox;
   unsigned plans = 0;
   for (unsigned seed = 0; seed < worlds; ++seed) {

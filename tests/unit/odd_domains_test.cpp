@@ -205,7 +205,7 @@ private:
 BOOST_AUTO_TEST_SUITE(odd_domains_test)
 
 BOOST_AUTO_TEST_CASE(no_short_plan_beats_a_claim) {
-  const unsigned worlds = std::getenv("RSLC_WORLDS") ? std::stoul(std::getenv("RSLC_WORLDS")) : 60;
+  const unsigned worlds = seedCount(60);
   std::array<unsigned, 4> verdicts{};
   unsigned beaten = 0;
   for (unsigned seed = 0; seed < worlds; ++seed) {

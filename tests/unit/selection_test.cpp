@@ -51,12 +51,6 @@ struct Requested {
 
 namespace {
 
-/// More with RSLC_SEEDS, after a change to the search.
-uint64_t selectionSeeds(uint64_t usual) {
-  const char* asked = std::getenv("RSLC_SEEDS");
-  return asked ? std::stoull(asked) : usual;
-}
-
 void checkClaims(const Requested& requested, const selection::Outcome& outcome, double best) {
   BOOST_TEST(atMost(requested.gainOf(outcome), best));
   if (outcome.verdict == Verdict::Optimal || outcome.verdict == Verdict::Infeasible)
@@ -66,7 +60,7 @@ void checkClaims(const Requested& requested, const selection::Outcome& outcome, 
 }
 
 void checkAgainstBruteForce(std::string (*generate)(Dice&)) {
-  const uint64_t seeds = selectionSeeds(300);
+  const uint64_t seeds = seedCount(300);
   uint64_t feasible = 0;
   for (uint64_t seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
@@ -141,7 +135,7 @@ BOOST_AUTO_TEST_CASE(recipes_agree_with_brute_force) { checkAgainstBruteForce(ra
 
 BOOST_AUTO_TEST_CASE(contending_connections_get_the_best_paths) {
   constexpr int Nodes = 6;
-  for (uint64_t seed = 0; seed < selectionSeeds(150); ++seed) {
+  for (uint64_t seed = 0; seed < seedCount(150); ++seed) {
     Dice dice(seed);
     std::string text = fmt::format("for i in 0..{} {{ node n[i]; }}\n", Nodes - 1);
     std::vector<TestLink> links;
