@@ -36,4 +36,10 @@ std::optional<Fault> bindArguments(const Expr& call, const Statement& callee,
   return std::nullopt;
 }
 
+llvm::ArrayRef<Parameter> parametersSeenBy(const ExprSyntax& whole, const Statement& statement) {
+  return statement.parameters.take_until([&](const Parameter& each) {
+    return statement.kind == StatementKind::Function && &each.defaultValue == &whole;
+  });
+}
+
 } // namespace rsl

@@ -10,4 +10,8 @@ namespace rsl {
 std::optional<Fault> bindArguments(const Expr& call, const Statement& callee,
                                    llvm::SmallVectorImpl<const Expr*>& arguments);
 
+/// The parameters that `whole`, one of the statement's expressions, can name. The default of a function's
+/// parameter sees only those before it.
+llvm::ArrayRef<Parameter> parametersSeenBy(const ExprSyntax& whole, const Statement& statement);
+
 } // namespace rsl

@@ -43,7 +43,7 @@ private:
       const Site site{&frame, &statement};
       if (!isInPlace(site))
         continue;
-      checkClash(site);
+      checkClashes(site);
       checkExpressions(site);
       checkInside(site);
     }
@@ -76,16 +76,29 @@ private:
     return false;
   }
 
-  /// A constant and a declaration in one block cannot have one name.
-  void checkClash(Site site) {
+  void reportClash(NameSyntax name, NameSyntax other) {
+    if (name.symbol == other.symbol)
+      diagnostics_.report(Code::Duplicate, name.range, "'{}' is declared twice", name.symbol)
+          .note(other.range, "the other is here");
+  }
+
+  /// Two parameters cannot have one name, nor a constant and a declaration or a variable of its block.
+  void checkClashes(Site site) {
     const Statement& statement = *site.statement;
+    llvm::SmallDenseMap<Symbol, NameSyntax> parameters;
+    for (const Parameter& parameter : statement.parameters)
+      if (const auto [first, isNew] = parameters.try_emplace(parameter.name.symbol, parameter.name); !isNew)
+        reportClash(parameter.name, first->second);
     if (statement.kind != StatementKind::Let && statement.kind != StatementKind::Param)
       return;
-    const BlockIndex::Members& declarations = site.frame->index->declarations;
-    if (const auto other = declarations.find(statement.name.symbol); other != declarations.end())
-      diagnostics_
-          .report(Code::Duplicate, statement.name.range, "'{}' is declared twice", statement.name.symbol)
-          .note(other->second.declaration->name.range, "the other is here");
+    const BlockIndex& block = *site.frame->index;
+    if (const Statement* declaration = block.declarations.lookup(statement.name.symbol).declaration)
+      reportClash(statement.name, declaration->name);
+    if (block.isRecipe())
+      for (const Parameter& parameter : block.header->parameters)
+        reportClash(statement.name, parameter.name);
+    else if (!block.variables.empty())
+      reportClash(statement.name, block.header->name);
   }
 
   void checkExpressions(Site site) {

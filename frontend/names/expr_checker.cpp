@@ -33,7 +33,7 @@ void ExprChecker::check(Site site, const ExprSyntax& syntax, Leniency leniency) 
   site_ = site;
   leniency_ = leniency;
   variables_.clear();
-  for (const Parameter& parameter : site.statement->parameters)
+  for (const Parameter& parameter : parametersSeenBy(syntax, *site.statement))
     variables_.push_back(parameter.name.symbol);
   if (visit(syntax))
     checkDimensions(syntax);

@@ -63,7 +63,8 @@ void forEachPart(Site site, PartVisitor visit) {
     return;
   const std::vector<LocalName> parameters = localsOf(*site.statement);
   site.statement->forEachExpr([&](const ExprSyntax& syntax) {
-    visitPart(syntax, {site, parameters.empty() ? nullptr : &parameters.back()}, visit);
+    const size_t seen = parametersSeenBy(syntax, *site.statement).size();
+    visitPart(syntax, {site, seen == 0 ? nullptr : &parameters[seen - 1]}, visit);
   });
 }
 
