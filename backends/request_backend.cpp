@@ -25,6 +25,8 @@ std::string PlannedRequest::summary() const {
 }
 
 std::string formatAmount(double amount, Dimension dimension) {
+  if (!dimension.isPlain() && amount >= UnlimitedInAd)
+    return "unlimited";
   if (dimension == dimensions::Time && amount >= 600)
     return formatDuration(amount);
   if (dimension == dimensions::Data && amount > 0)

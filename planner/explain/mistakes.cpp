@@ -74,7 +74,7 @@ public:
   void add(Value value) {
     if (value.isExceptional())
       return;
-    ++counts_[toText(value)];
+    ++counts_[isUnlimited(value) ? "unlimited" : toText(value)];
     allNumbers_ &= value.isNumber();
     if (value.isNumber()) {
       least_ = std::min(least_, value.asReal());
@@ -87,7 +87,8 @@ public:
   /// `"a" (3), "b" (2)`, the commonest first; or a range.
   std::string text() const {
     if (allNumbers_ && counts_.size() > MostValuesShown)
-      return fmt::format("values from {} to {}", shortestText(least_), shortestText(greatest_));
+      return fmt::format("values from {} to {}", shortestText(least_),
+                         greatest_ == UnlimitedInAd ? "unlimited" : shortestText(greatest_));
     std::vector<std::pair<std::string, size_t>> commonest(counts_.begin(), counts_.end());
     std::ranges::stable_sort(commonest, std::greater(), &std::pair<std::string, size_t>::second);
     std::vector<std::string> items;

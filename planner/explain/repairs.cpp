@@ -248,7 +248,7 @@ private:
   /// Proposes that `side`, an attribute of the job or a constant in its clause, have another value.
   void propose(std::vector<Edit>& edits, const Failure& failure, Part within, Part side, Value value,
                double distance) {
-    if (!isScalar(value))
+    if (!isScalar(value) || isUnlimited(value))
       return;
     const Expr* literal = exprs_.literal(value);
     const std::optional<Attribute> attribute = trial_.attributeOf(side);

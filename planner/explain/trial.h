@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/model/pool.h"
 #include "planner/explain/explanation.h"
 
 namespace rsl {
@@ -41,6 +42,9 @@ llvm::SmallVector<const Expr*> requirementClauses(const Ad& ad);
 
 /// A boolean, a number or a string.
 inline bool isScalar(Value value) { return !value.isExceptional() && value.kind() <= Value::Kind::String; }
+
+/// What a node has for a size or a time that nobody has limited.
+inline bool isUnlimited(Value value) { return value.isNumber() && value.asReal() == UnlimitedInAd; }
 
 /// Stands for any string, where a policy only asks that an attribute be there.
 inline constexpr llvm::StringRef AnyText = "...";

@@ -7,6 +7,8 @@ namespace rsl {
 namespace {
 
 std::string roundedAmount(double amount, Dimension dimension, llvm::StringRef currency) {
+  if (amount >= UnlimitedInAd)
+    return "unlimited";
   if (dimension == dimensions::Data)
     return formatBytes(amount);
   if (dimension == dimensions::Money)
@@ -37,7 +39,7 @@ WrittenAmount amountAsWritten(Analysis& analysis, const Node& node, llvm::String
                               Dimension dimension) {
   WrittenAmount written = amountAsWritten(analysis, node.origin, attribute, amount, dimension);
   const std::optional<Unit> unit = analysis.program.units().unitOf(Party::Machine, Symbol(attribute));
-  if (!written.range && unit && dimension == dimensions::Data)
+  if (!written.range && unit && dimension == dimensions::Data && amount < UnlimitedInAd)
     written.text = fmt::format("{} {}", shortestText(unit->fromBase(amount)), nameOfUnit(*unit));
   return written;
 }

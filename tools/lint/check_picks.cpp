@@ -34,6 +34,9 @@ public:
 
     if (hopeless && !choice.domain.empty())
       reportCondition(choice, *hopeless);
+    else if (const uint64_t all = unitsOf(choice.domain); all < choice.least)
+      analysis_.findings.report(Code::FitsNowhere, choice.origin, "'{}' needs {}, but has {} to choose from",
+                                choice.name, choice.least, counted(all, nounOf(choice)));
     else if (unitsOf(suitable) < choice.least)
       analysis_.findings
           .report(Code::FitsNowhere, choice.origin,
