@@ -163,6 +163,28 @@ workflow w {
   BOOST_TEST(eachOf(memberOf(outline.getAsArray()->front(), {"children"}), {"name"}) == "a[i] b");
 }
 
+BOOST_AUTO_TEST_CASE(a_rename_in_a_companion_reaches_the_programs_that_are_checked_with_it) {
+  sandbox.write("w.rsl", "workflow w { home = store; task t; }");
+  client.notify(
+      "workspace/didChangeConfiguration",
+      lsp::JsonObject{
+          {"settings", lsp::JsonObject{{"rsl", lsp::JsonObject{{"with", lsp::JsonArray{"pool.rsl"}}}}}}});
+  client.open("pool.rsl", "node store;");
+  BOOST_TEST(client.edited("w.rsl", memberOf(rename("pool.rsl", "sto", "depot"),
+                                             {"result", "changes", client.uriOf("w.rsl")})) ==
+             "workflow w { home = depot; task t; }");
+}
+
+BOOST_AUTO_TEST_CASE(a_converted_file_is_known_by_its_own_path) {
+  sandbox.write("net.gml", "graph [\n node [ id 0 label \"Rome\" ]\n]\n");
+  client.open("main.rsl", "import \"net.gml\"; workflow w { home = Rome; task t; }");
+  BOOST_TEST(eachOf(memberOf(client.ask("definition", "main.rsl", "Ro"), {"result"}), {"uri"}) ==
+             client.uriOf("net.gml"));
+  BOOST_TEST(eachOf(memberOf(client.ask("references", "main.rsl", "Ro"), {"result"}), {"uri"}) ==
+             client.uriOf("main.rsl"));
+  BOOST_TEST(shown(rename("main.rsl", "Ro", "Roma")).find("net.gml, which is not RSL") != std::string::npos);
+}
+
 BOOST_AUTO_TEST_CASE(a_rename_that_could_change_the_meaning_is_refused) {
   client.open("main.rsl", R"(let outer = 1; fn first(t) = t.out; node n { Site = "a"; }
     workflow w { let inner = 2; task t { output out = "o"; cpus = inner + outer; } task u { input first(t); } })");

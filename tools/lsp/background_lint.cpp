@@ -33,7 +33,7 @@ public:
       if (isInFile)
         add(diagnostic);
       // The user may not have that file open, so the import says that something is wrong in it.
-      const SourceRange import = importOf(diagnostic.range.source);
+      const SourceRange import = importOf(program_.originalOf(diagnostic.range.source));
       if (!isInFile || (diagnostic.range.source != program_.root() && isError(diagnostic) &&
                         markedImports.insert(import).second))
         add(forwarded(diagnostic, import));

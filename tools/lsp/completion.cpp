@@ -218,7 +218,8 @@ private:
   void addDeclarations(Kinds kinds) {
     for (const Frame* frame = frame_; frame; frame = frame->outer())
       for (const Statement& statement : frame->statements())
-        if (kinds.has(statement.kind) && statement.name && statement.indexes.empty())
+        if (kinds.has(statement.kind) && statement.name && statement.indexes.empty() &&
+            !touches(statement.range, typed_.source, typed_.begin))
           add(statement.name.symbol.text(), ItemKind::Class, keywordOf(statement.kind));
   }
 

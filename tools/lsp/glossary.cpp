@@ -122,6 +122,7 @@ std::string describeFunction(Symbol name) {
       {"bandwidth", "`bandwidth(a, b)` is the least bandwidth on the route."},
       {"hops", "`hops(a, b)` is the number of links on the route."},
       {"links", "`links(a)` gives the links at a node or a zone."},
+      {"classad", "`classad(text)` is ClassAd text as an attribute of a node, evaluated there."},
       {"all", "`all(list)` is whether every element is true."},
       {"any", "`any(list)` is whether some element is true."},
       {"flatten", "`flatten(list)` joins the lists in a list."},

@@ -15,11 +15,12 @@ public:
   };
 
   Occurrences(OpenProgram& start, SourceRange name, const Workspace& workspace) {
-    // A file that says neither the name nor `import` has nothing to add.
+    // A saved file that imports nothing can share a name with another only through the companions.
     for (const std::string& path : workspace.programs()) {
       const auto saved = llvm::MemoryBuffer::getFile(path);
-      const llvm::StringRef text = saved ? (*saved)->getBuffer() : "";
-      if (path != start.path() && (workspace.documents.contains(path) || text.contains("import")))
+      const bool standsAlone = !workspace.documents.contains(path) && workspace.companions.empty() &&
+                               !(saved && (*saved)->getBuffer().contains("import"));
+      if (path != start.path() && !standsAlone)
         others_.emplace_back(workspace, path);
     }
     add(start, name);
@@ -65,6 +66,8 @@ void checkRenamable(OpenProgram& program, SourceRange name) {
     const auto found = references.declarations().find(range);
     if (program.analysis().isInLibrary(range))
       refuseRename("the standard library has this name");
+    if (const SourceId original = program.originalOf(range.source); original != range.source)
+      refuseRename("this name comes from {}, which is not RSL", program.sources().name(original));
     if (found == references.declarations().end())
       continue;
     const auto& [symbol, site, isAttribute] = found->second;
@@ -102,6 +105,9 @@ Json definitionAt(OpenProgram& program, uint32_t offset) {
   for (const auto& [source, import] : analysis.program.loaded().importedAt)
     if (touches(import, program.root(), offset))
       places.push_back({source});
+  for (SourceRange& place : places)
+    if (const SourceId original = program.originalOf(place.source); original != place.source)
+      place = {original};
   JsonArray locations;
   for (const SourceRange place : places)
     if (std::optional<Json> location = program.locationOf(place))

@@ -49,7 +49,9 @@ public:
   const std::string& path() const { return path_; }
   const Pool& pool();
 
-  /// Empty for the library.
+  /// For the text that a network or a Globus job has become, that file; else `source` itself.
+  SourceId originalOf(SourceId source) const;
+  /// Empty for what is in no file: the library, and such text.
   std::string pathOf(SourceId source) const;
   SourceId sourceAt(llvm::StringRef path) const;
   /// The protocol's `Location`; nothing for a place in no file.
