@@ -3,6 +3,8 @@
   name: rslc lint
   description: Check each RSL file as a program of its own.
   entry: rslc lint --each
+  # In one process, a pool is asked once, and a shared import is reported and mended once.
+  require_serial: true
   language: system
   files: \.rsl$
 - id: rslc-fmt

@@ -68,6 +68,19 @@ let c = sh"a {{b}} {size("x")} // d"; // e
 )");
 }
 
+BOOST_FIXTURE_TEST_CASE(pre_commit_formats_and_reports_a_shared_import_once, Sandbox) {
+  write(".pre-commit-hooks.yaml", readFile(sourcePath(".pre-commit-hooks.yaml")));
+  write("shared.rsl", "let half=1/2;");
+  for (int i = 0; i < 10; ++i)
+    write(fmt::format("flow {}.rsl", i),
+          "import \"shared.rsl\";\nworkflow w { task t { cpus = half + 1; } }\n");
+  BOOST_TEST(output(R"(export HOME=$PWD/.. PRE_COMMIT_HOME=$PWD/../cache
+    git init -q && git add . && git -c user.name=test -c user.email=test commit -qm Start
+    echo "repos: [{repo: ., rev: '$(git rev-parse HEAD)', hooks: [{id: rslc-fmt}, {id: rslc-lint, args: [--werror]}]}]" >../config
+    pre-commit run -c ../config --all-files | grep -oE '^rslc [a-z]+|Failed|^shared.rsl:[0-9:]+'; cat shared.rsl)") ==
+             "rslc fmt\nFailed\nrslc lint\nFailed\nshared.rsl:1:12:\nlet half = 1 / 2;\n");
+}
+
 BOOST_AUTO_TEST_CASE(both_highlighters_know_every_keyword) {
   const std::string textMate = readFile(sourcePath("editors/vscode/syntaxes/rsl.tmLanguage.json"));
   const std::string vim = readFile(sourcePath("editors/vim/syntax/rsl.vim"));

@@ -44,9 +44,10 @@ BOOST_AUTO_TEST_CASE(slurm_is_asked_and_a_task_goes_where_it_fits,
   // The default partition becomes too short, and the other one long enough.
   sandbox.write("ask.sh", R"(scontrol update PartitionName=a MaxTime=30
     scontrol update PartitionName=b MaxTime=1-00:00:00
-    rslc ir w.rsl --pool slurm | grep -oE 'max_runtime = [0-9]+|slurm\..*')");
+    rslc ir w.rsl --pool slurm | grep -oE 'max_runtime = [0-9]+|slurm\..*'
+    echo 'workflow w { task t { work = 2 d; } }' | rslc lint - --pool slurm | grep -o 'takes too long')");
   BOOST_TEST(sandbox.output(word(sourcePath("scripts/with-slurm")) + " bash -e ask.sh") ==
-             "max_runtime = 86400\nslurm.partition = \"b\"\n");
+             "max_runtime = 86400\nslurm.partition = \"b\"\ntakes too long\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -61,32 +61,49 @@ bool fixOnce(Session& session, llvm::ArrayRef<llvm::StringRef> paths) {
   return fixed;
 }
 
-/// Adds a program's diagnostics to `all`, and in text prints them as they become known.
-void lintFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths, bool printsText,
-               std::vector<Diagnostic>& all) {
+/// The diagnostics of all the programs. A file that several of them import has each of its own once.
+class LintOutput {
+public:
+  LintOutput(Session& session, bool printsText) : session_(session), printsText_(printsText) {}
+
+  /// Text is printed at once.
+  void add(llvm::ArrayRef<Diagnostic> diagnostics) {
+    const SourceSet& sources = session_.compilation().sources;
+    const size_t before = all_.size();
+    llvm::copy_if(diagnostics, std::back_inserter(all_), [&](const Diagnostic& each) {
+      return seen_
+          .emplace(each.range ? sources.name(each.range.source) : "", each.range.begin, fullMessage(each))
+          .second;
+    });
+    if (printsText_)
+      printDiagnostics(session_.out(), all().drop_front(before), sources);
+    session_.out().flush();
+  }
+  llvm::ArrayRef<Diagnostic> all() const { return all_; }
+
+private:
+  Session& session_;
+  bool printsText_;
+  std::vector<Diagnostic> all_;
+  std::set<std::tuple<std::string, uint32_t, std::string>> seen_;
+};
+
+void lintFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths, LintOutput& output) {
   // One fix may uncover the next mistake.
   constexpr int MostRounds = 10;
   for (int round = 0; session.commandLine().has("--fix") && round < MostRounds && fixOnce(session, paths);)
     ++round;
 
   Compilation& compilation = session.compilation();
-  auto show = [&](llvm::ArrayRef<Diagnostic> diagnostics) {
-    printDiagnostics(session.out(), printsText ? diagnostics : llvm::ArrayRef<Diagnostic>(),
-                     compilation.sources);
-    session.out().flush();
-  };
   // Each program counts its own errors.
-  std::vector<Diagnostic> earlier = std::exchange(compilation.diagnostics, {}).take();
-  show(earlier);
-  llvm::append_range(all, earlier);
+  output.add(std::exchange(compilation.diagnostics, {}).take());
   Analysis analysis(paths, session.files(), compilation);
   session.endPhase("check");
   LintOptions options = lintOptionsFrom(session);
-  options.onEarlyDiagnostics = show;
+  options.onEarlyDiagnostics = [&](llvm::ArrayRef<Diagnostic> early) { output.add(early); };
   const LintResult result = lintProgram(analysis, options);
   session.endPhase("lint");
-  show(llvm::ArrayRef(result.diagnostics).drop_front(result.earlyCount));
-  llvm::append_range(all, result.diagnostics);
+  output.add(llvm::ArrayRef(result.diagnostics).drop_front(result.earlyCount));
 }
 
 ExitStatus runLint(Session& session) {
@@ -104,13 +121,14 @@ ExitStatus runLint(Session& session) {
   const llvm::StringRef format = commandLine.value("--format").value_or("text");
   const size_t step = commandLine.has("--each") ? 1 : paths.size();
   const std::vector<std::string> pools = livePoolFiles(session);
-  std::vector<Diagnostic> all;
+  LintOutput output(session, format == "text");
   for (size_t first = 0; first < paths.size(); first += step) {
     auto program = llvm::to_vector(llvm::ArrayRef(paths).slice(first, step));
     llvm::append_range(program, pools);
     llvm::append_range(program, commandLine.values("--with"));
-    lintFiles(session, program, format == "text", all);
+    lintFiles(session, program, output);
   }
+  const llvm::ArrayRef<Diagnostic> all = output.all();
   if (format == "json")
     printDiagnosticsAsJson(session.out(), all, session.compilation().sources);
   else if (format == "sarif")
