@@ -44,7 +44,7 @@ struct EditedJob {
 };
 
 double distanceBetween(Value from, Value to) {
-  if (from.isNumber() && to.isNumber())
+  if (from.isNumber() && to.isNumber() && std::isfinite(from.asReal() - to.asReal()))
     return std::abs(from.asReal() - to.asReal()) /
            std::max({std::abs(from.asReal()), std::abs(to.asReal()), 1.0});
   if (!from.isString() || !to.isString())

@@ -3,6 +3,7 @@
 #include "planner/explain/explanation.h"
 #include "planner/match/matcher.h"
 #include "tests/support/ad_text.h"
+#include "tests/support/dice.h"
 #include "tests/support/random_ads.h"
 #include "tests/support/sandbox.h"
 
@@ -77,7 +78,7 @@ BOOST_AUTO_TEST_CASE(matches_the_ospool_as_htcondor_does, *boost::unit_test::pre
 
 BOOST_AUTO_TEST_CASE(explanations_count_what_the_matcher_counts) {
   size_t repaired = 0;
-  for (unsigned seed = 1; seed <= 15; ++seed) {
+  for (unsigned seed = 1; seed <= seedCount(15); ++seed) {
     AdCompilation compilation;
     RandomAds random(seed);
     const AdFile jobs = compilation.read(random.ads(30, "job"));
