@@ -3,12 +3,15 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <sys/file.h>
-#include <sys/wait.h>
 
 #include <csignal>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace rsl {
 namespace {
@@ -33,6 +36,23 @@ std::error_code writeNew(const std::string& path, Writer write) {
   std::error_code error;
   llvm::raw_fd_ostream out(path, error);
   return error ? error : writeTo(out, write);
+}
+
+/// createUniquePath would fill in a '%' in the folder's name too.
+std::string uniquePathIn(llvm::StringRef folder, llvm::StringRef prefix) {
+  llvm::SmallString<32> name;
+  fs::createUniquePath(prefix + "%%%%%%%%%%%%", name, /*MakeAbsolute=*/false);
+  return fmt::format("{}/{}", folder, name.str());
+}
+
+/// Gives an open file the owner, group and permissions of the one at `path`, as far as this user may.
+void copyAccess(const std::string& path, int descriptor) {
+  struct stat old{};
+  if (stat(path.c_str(), &old) != 0)
+    return;
+  if (fchown(descriptor, old.st_uid, old.st_gid) != 0)
+    std::ignore = fchown(descriptor, static_cast<uid_t>(-1), old.st_gid);
+  std::ignore = fchmod(descriptor, old.st_mode & 0777);
 }
 
 using Renames = std::vector<std::pair<std::string, std::string>>;
@@ -91,8 +111,11 @@ bool wasWrittenByRslc(llvm::StringRef path, uint64_t size) {
   if (!start)
     return false;
   const llvm::StringRef text = (*start)->getBuffer();
-  return text.empty() || (text.starts_with('{') && text.contains(R"("format": "rsl-)")) ||
-         text.starts_with("Plan for ") || text.split('\n').first.contains(GeneratedMark);
+  // `plan --all` writes an array of plans, which may be empty.
+  const bool isJson = text == "[]\n" || ((text.starts_with('{') || text.starts_with("[{")) &&
+                                         text.contains(R"("format": "rsl-)"));
+  return text.empty() || isJson || text.starts_with("Plan for ") ||
+         text.split('\n').first.contains(GeneratedMark);
 }
 
 void reportForeign(llvm::StringRef path, Diagnostics& diagnostics) {
@@ -102,24 +125,34 @@ void reportForeign(llvm::StringRef path, Diagnostics& diagnostics) {
 
 } // namespace
 
-std::error_code replaceAtomically(const std::string& path, Writer write) {
-  int descriptor = -1;
-  llvm::SmallString<128> temporary;
-  // createUniqueFile would fill in a '%' in the user's path too.
-  for (std::error_code error = std::make_error_code(std::errc::file_exists); error;) {
-    fs::createUniquePath(".rslc-%%%%%%%%", temporary, /*MakeAbsolute=*/false);
-    temporary = path + temporary.str().str();
-    error = fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew);
-    if (error && error != std::errc::file_exists)
-      return error;
-  }
+std::error_code replaceAtomically(const std::string& path, Writer write, Durability durability) {
+  const std::string folder =
+      llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path).str() : ".";
+  const std::string temporary = uniquePathIn(folder, ".rslc-");
+  // Where the system allows it, the file has no name until it is whole, so that a kill leaves no litter.
+  int descriptor =
+      fs::exists("/proc/self/fd") ? open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+  const bool isNameless = descriptor >= 0;
+  if (!isNameless)
+    descriptor = open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+  if (descriptor < 0)
+    return llvm::errnoAsErrorCode();
+  const llvm::FileRemover remover(temporary);
+  copyAccess(path, descriptor);
+
   llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
-  std::error_code error = writeTo(out, write);
-  if (!error)
-    error = fs::rename(temporary, path);
+  std::error_code unfinished;
+  const std::error_code error = writeTo(out, [&](llvm::raw_ostream& stream) {
+    write(stream);
+    stream.flush();
+    const std::string opened = fmt::format("/proc/self/fd/{}", descriptor);
+    if ((durability == Durability::Synced && fsync(descriptor) != 0) ||
+        (isNameless && linkat(AT_FDCWD, opened.c_str(), AT_FDCWD, temporary.c_str(), AT_SYMLINK_FOLLOW) != 0))
+      unfinished = llvm::errnoAsErrorCode();
+  });
   if (error)
-    std::ignore = fs::remove(temporary);
-  return error;
+    return error;
+  return unfinished ? unfinished : fs::rename(temporary, path);
 }
 
 bool writeResultFile(llvm::StringRef path, llvm::raw_ostream& standardOutput, Writer write,
@@ -172,10 +205,8 @@ bool OutputFolder::prepare() {
   if (!staging_.empty() || failed_)
     return !failed_;
   createdFolder_ = !fs::exists(path_);
-  llvm::SmallString<32> name;
   removeAbandonedStaging(path_);
-  fs::createUniquePath(StagingPrefix + "%%%%%%%%", name, /*MakeAbsolute=*/false);
-  const std::string staging = fmt::format("{}/{}", path_, name.str());
+  const std::string staging = uniquePathIn(path_, StagingPrefix);
   if (succeeded(fs::create_directories(path_, true, fs::all_all), path_) &&
       succeeded(fs::create_directory(staging, /*IgnoreExisting=*/false), path_))
     staging_ = staging;
@@ -215,9 +246,13 @@ bool OutputFolder::commit() {
     return false;
   llvm::StringSet<> stale;
   stale.insert(known->begin(), known->end());
+  std::vector<std::string> replaced;
+  const size_t firstAdded = known->size();
   for (const std::string& name : names_) {
-    if (stale.erase(name))
+    if (stale.erase(name)) {
+      replaced.push_back(name);
       continue;
+    }
     if (fs::file_status status; !fs::status(path_ + '/' + name, status, /*follow=*/false)) {
       reportForeign(path_ + '/' + name, diagnostics_);
       return false;
@@ -235,7 +270,10 @@ bool OutputFolder::commit() {
               manifest);
   };
   stageManifest("during", *known);
-  for (const std::string& name : names_)
+  // Only a new name needs room in the folder, so a full disk stops these before any old file is gone.
+  for (const std::string& name : llvm::drop_begin(*known, firstAdded))
+    renames.emplace_back(staging_ + '/' + name, path_ + '/' + name);
+  for (const std::string& name : replaced)
     renames.emplace_back(staging_ + '/' + name, path_ + '/' + name);
   for (const llvm::StringRef name : stale.keys())
     if (const std::string file = path_ + '/' + name.str(); fs::is_regular_file(file))

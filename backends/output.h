@@ -12,8 +12,12 @@ using Writer = llvm::function_ref<void(llvm::raw_ostream&)>;
 /// Starts the first line of a file that rslc may later replace, after that format's comment sign.
 constexpr llvm::StringRef GeneratedMark = "Written by rslc";
 
-/// Writes beside `path`, and then takes its place, whoever made it.
-std::error_code replaceAtomically(const std::string& path, Writer write);
+/// Whether a file is on the disk before it takes another's place, and so outlasts a power cut.
+enum class Durability : uint8_t { Cached, Synced };
+
+/// Writes beside `path`, and then takes its place and its permissions, whoever made it.
+std::error_code replaceAtomically(const std::string& path, Writer write,
+                                  Durability durability = Durability::Cached);
 
 /// Writes one file; `-` is `standardOutput`. It replaces only an empty file, or one that starts like
 /// something that rslc writes. Returns false after a diagnostic.

@@ -9,6 +9,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <deque>
 
@@ -304,7 +305,10 @@ void emitKubernetes(llvm::StringRef target, llvm::ArrayRef<Workload> workloads, 
   if (compilation.diagnostics.hasErrors())
     return;
   auto write = [&](llvm::raw_ostream& out) { out << text; };
-  if (path == "-" || path.starts_with("/dev/std") || path.ends_with(".yaml") || path.ends_with(".yml")) {
+  llvm::sys::fs::file_status status;
+  const bool isStream = path == "-" || path.starts_with("/dev/std") ||
+                        (!llvm::sys::fs::status(path, status) && llvm::sys::fs::is_other(status));
+  if (isStream || path.ends_with(".yaml") || path.ends_with(".yml")) {
     writeResultFile(path, standardOutput, write, compilation.diagnostics);
     return;
   }

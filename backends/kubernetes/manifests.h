@@ -37,9 +37,8 @@ struct Workload {
   void take(Symbol attribute, const Expr& newValue, llvm::function_ref<Value(const Expr&)> evaluate);
 };
 
-/// Writes YAML for `kubectl apply`, or reports what Kubernetes cannot take. `path` is `-`, a file that ends
-/// in
-/// `.yaml` or `.yml`, or else a folder.
+/// Writes YAML for `kubectl apply`, or reports what Kubernetes cannot take. `path` is `-`, a pipe or a
+/// device, a file that ends in `.yaml` or `.yml`, or else a folder.
 void emitKubernetes(llvm::StringRef target, llvm::ArrayRef<Workload> workloads, const Network& network,
                     Compilation& compilation, llvm::StringRef path, llvm::raw_ostream& standardOutput);
 

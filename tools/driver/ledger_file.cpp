@@ -1,5 +1,7 @@
 #include "tools/driver/ledger_file.h"
 
+#include "backends/output.h"
+
 #include <llvm/Support/FileSystem.h>
 
 #include <fcntl.h>
@@ -30,11 +32,11 @@ LedgerFile::LedgerFile(Session& session, llvm::StringRef path, IfAbsent ifAbsent
   session.stopOnErrors();
 }
 
-void LedgerFile::check(bool succeeded, llvm::StringRef action) const {
-  if (succeeded)
+void LedgerFile::check(std::error_code error, llvm::StringRef action) const {
+  if (!error)
     return;
   session_.diagnostics().report(Code::CannotWrite, {}, "cannot {} the ledger '{}': {}", action, path_,
-                                std::generic_category().message(errno));
+                                error.message());
   throw CommandFailed();
 }
 
@@ -45,14 +47,16 @@ void LedgerFile::lock(IfAbsent ifAbsent) {
   do {
     locked_.reset(
         open(path_.c_str(), O_RDWR | O_CLOEXEC | (ifAbsent == IfAbsent::Create ? O_CREAT : 0), 0666));
-    check(locked_.number >= 0 && fstat(locked_.number, &opened) == 0, "open");
+    if (locked_.number < 0 || fstat(locked_.number, &opened) != 0)
+      check(llvm::errnoAsErrorCode(), "open");
     if (!S_ISREG(opened.st_mode))
       throw UsageError{"a ledger must be a file"};
     if (flock(locked_.number, LOCK_EX | LOCK_NB) == 0)
       continue;
     if (session_.err().is_displayed())
       print(session_.err(), "Waiting for another rslc to finish with {}.\n", printable(path_));
-    check(flock(locked_.number, LOCK_EX) == 0, "lock");
+    if (flock(locked_.number, LOCK_EX) != 0)
+      check(llvm::errnoAsErrorCode(), "lock");
   } while (stat(path_.c_str(), &named) != 0 || named.st_ino != opened.st_ino ||
            named.st_dev != opened.st_dev);
 }
@@ -61,28 +65,11 @@ void LedgerFile::save() {
   // A planner that is told another time must not drop what is still to come.
   const double past = std::min(now_, static_cast<double>(std::time(nullptr)));
   std::erase_if(ledger_.reservations, [&](const Reservation& each) { return each.end() < past; });
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  writeLedger(out, ledger_);
-
   llvm::SmallString<128> real;
-  struct stat old{};
-  check(!llvm::sys::fs::real_path(path_, real) && fstat(locked_.number, &old) == 0, "find");
-  // Only the holder of the lock writes this, so what a killed one left is simply replaced.
-  const std::string next = (real + ".rslc-new").str();
-  unlink(next.c_str());
-  Descriptor file;
-  file.reset(open(next.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  check(file.number >= 0, "replace");
-  for (llvm::StringRef rest = text; !rest.empty();) {
-    const ssize_t written = write(file.number, rest.data(), rest.size());
-    check(written > 0, "write");
-    rest = rest.drop_front(written);
-  }
-  // The others who share the ledger keep their access, as far as this user can give it.
-  std::ignore = fchown(file.number, static_cast<uid_t>(-1), old.st_gid);
-  std::ignore = fchmod(file.number, old.st_mode & 0777);
-  check(fsync(file.number) == 0 && rename(next.c_str(), real.c_str()) == 0, "write");
+  check(llvm::sys::fs::real_path(path_, real), "find");
+  check(replaceAtomically(
+            real.str().str(), [&](llvm::raw_ostream& out) { writeLedger(out, ledger_); }, Durability::Synced),
+        "write");
   locked_.reset();
 }
 

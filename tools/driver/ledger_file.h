@@ -34,7 +34,7 @@ private:
   };
 
   void lock(IfAbsent ifAbsent);
-  void check(bool succeeded, llvm::StringRef action) const;
+  void check(std::error_code error, llvm::StringRef action) const;
 
   Session& session_;
   std::string path_;

@@ -1,6 +1,7 @@
 #include "tools/driver/live_pool.h"
 
-#include "ir/support/text.h"
+#include "backends/output.h"
+#include "tools/runner/process.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -45,16 +46,7 @@ public:
     std::string answer;
     for (const Words& command : commands)
       answer += ask(command);
-    const std::string whole = makeScratchFile();
-    const llvm::FileRemover remover(whole);
-    std::error_code error;
-    llvm::raw_fd_ostream out(whole, error);
-    check(error);
-    out << answer;
-    out.close();
-    error = out.error();
-    out.clear_error();
-    check(error ? error : llvm::sys::fs::rename(whole, path_));
+    check(replaceAtomically(path_, [&](llvm::raw_ostream& out) { out << answer; }));
   }
 
 private:
@@ -69,11 +61,6 @@ private:
     llvm::SmallString<64> name;
     check(llvm::sys::fs::createUniqueFile(path_ + ".%%%%%%%%", name));
     return name.str().str();
-  }
-
-  static std::string contentOf(const std::string& path) {
-    const auto buffer = llvm::MemoryBuffer::getFile(path);
-    return buffer ? (*buffer)->getBuffer().str() : "";
   }
 
   std::string ask(const Words& command) {

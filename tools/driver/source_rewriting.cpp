@@ -14,8 +14,7 @@ bool rewriteSource(Session& session, llvm::StringRef path, llvm::StringRef text)
     return false;
   };
   llvm::SmallString<128> real;
-  fs::file_status status;
-  if (fs::real_path(path, real) || fs::status(real, status) || !fs::is_regular_file(status))
+  if (fs::real_path(path, real) || !fs::is_regular_file(real))
     return failed("it is not a regular file");
   const auto old = session.files().getBufferForFile(real);
   if (!old || !fs::can_write(real))
@@ -23,13 +22,11 @@ bool rewriteSource(Session& session, llvm::StringRef path, llvm::StringRef text)
 
   const llvm::StringRef before = (*old)->getBuffer();
   const llvm::StringRef lineEnd = before.split('\n').first.rtrim('\0').ends_with('\r') ? "\r\n" : "\n";
-  std::error_code error = replaceAtomically(real.str().str(), [&](llvm::raw_ostream& out) {
+  const std::error_code error = replaceAtomically(real.str().str(), [&](llvm::raw_ostream& out) {
     out << (before.starts_with(ByteOrderMark) ? ByteOrderMark : "");
     for (const char c : text)
       c == '\n' ? out << lineEnd : out << c;
   });
-  if (!error)
-    error = fs::setPermissions(real, status.permissions());
   return !error || failed(error.message());
 }
 
