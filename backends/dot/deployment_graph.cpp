@@ -1,13 +1,12 @@
 #include "backends/deployment_backend.h"
 #include "backends/dot/dot_syntax.h"
+#include "backends/dot/idle_links.h"
 
 namespace rsl {
 
 void emitDot(const PlannedDeployment& planned, llvm::raw_ostream& out) {
-  // Beyond this, only the part of the network that the plan uses is drawn.
-  constexpr size_t MostZones = 100;
   const Pool& pool = planned.pool;
-  const bool drawsAll = pool.zones().size() <= MostZones;
+  const bool drawsAll = pool.zones().size() <= MostGraphZones;
   IdVector<ZoneId, std::string> components(pool.zones().size());
   IdVector<ZoneId, char> isDrawn(pool.zones().size(), drawsAll);
   IdVector<LinkId, char> isCrossed(pool.links().size());
@@ -39,10 +38,7 @@ void emitDot(const PlannedDeployment& planned, llvm::raw_ostream& out) {
     if (isDrawn[zone])
       print(out, "  z{} [label=\"{}{}\", fillcolor=\"{}\"];\n", zone.index(), dotText(pool.zones()[zone]),
             components[zone], components[zone].empty() ? "#eeeeee" : "#cfe2f3");
-  for (const LinkId id : pool.links().ids())
-    if (const Link& link = pool.links()[id]; !isCrossed[id] && isDrawn[link.from] && isDrawn[link.to])
-      print(out, "  z{} -> z{} [color=\"#999999\"{}];\n", link.from.index(), link.to.index(),
-            link.oneWay ? "" : ", dir=none");
+  drawIdleLinks(pool, isCrossed, isDrawn, out);
   out << crossings << "}\n";
 }
 

@@ -1,4 +1,5 @@
 #include "backends/dot/dot_syntax.h"
+#include "backends/dot/idle_links.h"
 #include "backends/request_backend.h"
 
 namespace rsl {
@@ -34,11 +35,9 @@ void drawChoices(const PlannedRequest& planned, IdVector<ZoneId, char>& isDrawn,
 } // namespace
 
 void emitDot(const PlannedRequest& planned, llvm::raw_ostream& out) {
-  // Beyond this, only the part of the network that the plan uses is drawn.
-  constexpr size_t MostZones = 100;
   const Pool& pool = planned.offers.pool();
   IdVector<ZoneId, char> isDrawn(pool.zones().size(),
-                                 !pool.links().empty() && pool.zones().size() <= MostZones);
+                                 !pool.links().empty() && pool.zones().size() <= MostGraphZones);
   IdVector<LinkId, char> isUsed(pool.links().size());
   print(out,
         "// {}.\ndigraph \"{}\" {{\n  rankdir=LR;\n  node [shape=box, style=\"rounded,filled\", "
@@ -60,10 +59,7 @@ void emitDot(const PlannedRequest& planned, llvm::raw_ostream& out) {
   for (const ZoneId zone : pool.zones().ids())
     if (isDrawn[zone])
       print(out, "  z{} [label=\"{}\"];\n", zone.index(), dotText(pool.zones()[zone]));
-  for (const LinkId id : pool.links().ids())
-    if (const Link& link = pool.links()[id]; !isUsed[id] && isDrawn[link.from] && isDrawn[link.to])
-      print(out, "  z{} -> z{} [color=\"#999999\"{}];\n", link.from.index(), link.to.index(),
-            link.oneWay ? "" : ", dir=none");
+  drawIdleLinks(pool, isUsed, isDrawn, out);
   out << "}\n";
 }
 

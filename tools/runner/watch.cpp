@@ -1,5 +1,7 @@
 #include "tools/runner/watch.h"
 
+#include "tools/runner/progress_bar.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 
@@ -11,44 +13,21 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-/// A line for each step, and on a terminal a bar below them.
-class ProgressDisplay {
-public:
-  ProgressDisplay(const RunState& state, llvm::raw_ostream& err) : state_(state), err_(err) {}
-  ~ProgressDisplay() { eraseBar(); }
-  ProgressDisplay(const ProgressDisplay&) = delete;
-  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+void tellStep(const RunState& state, const RunEvent& event, llvm::raw_ostream& err) {
+  if (event.kind == "done")
+    print(err, "done    {}\n", event.task.name);
+  else if (event.kind == "retry" || event.kind == "kept")
+    print(err, "{:8}{} ({})\n", event.kind, event.task.name, event.text);
+  else if (event.kind == "failed" || event.kind == "tolerated")
+    err << describeFailure(state, event.task);
+}
 
-  void operator()(const RunEvent& event) {
-    eraseBar();
-    if (event.kind == "done")
-      print(err_, "done    {}\n", event.task.name);
-    else if (event.kind == "retry" || event.kind == "kept")
-      print(err_, "{:8}{} ({})\n", event.kind, event.task.name, event.text);
-    else if (event.kind == "failed" || event.kind == "tolerated")
-      err_ << describeFailure(state_, event.task);
-  }
-
-  void drawBar() {
-    constexpr size_t Width = 30;
-    if (!err_.is_displayed() || std::exchange(hasBar_, true))
-      return;
-    const size_t all = state_.tasks.size() - state_.count(TaskStage::NotChosen);
-    const size_t settled = all - state_.unsettled();
-    print(err_, "[{:{}}] {} of {}", std::string(Width * settled / std::max<size_t>(all, 1), '#'), Width,
-          settled, all);
-  }
-
-private:
-  void eraseBar() {
-    if (std::exchange(hasBar_, false))
-      err_ << "\r\033[K";
-  }
-
-  const RunState& state_;
-  llvm::raw_ostream& err_;
-  bool hasBar_ = false;
-};
+void drawSettled(const RunState& state, ProgressBar& bar) {
+  const size_t all = state.tasks.size() - state.count(TaskStage::NotChosen);
+  const size_t settled = all - state.unsettled();
+  bar.draw("", static_cast<double>(settled) / static_cast<double>(std::max<size_t>(all, 1)),
+           fmt::format("{} of {}", settled, all));
+}
 
 void noteLastLines(Diagnostic& diagnostic, const std::string& path, llvm::StringRef containing = "") {
   constexpr size_t MostLines = 5;
@@ -117,7 +96,11 @@ bool awaitHandOver(const RunFolder& folder, const RunState& state, BackgroundScr
 void watchRun(const RunFolder& folder, RunState& state, BackgroundScript& engine, llvm::raw_ostream& err,
               Diagnostics& diagnostics) {
   constexpr auto MostSilence = 10min;
-  ProgressDisplay display(state, err);
+  ProgressBar bar(err);
+  auto display = [&](const RunEvent& event) {
+    bar.erase();
+    tellStep(state, event, err);
+  };
   Clock::time_point lastNews = Clock::now();
   Clock::time_point lastQuestion = lastNews;
   Clock::time_point lastAnswer = lastNews;
@@ -125,7 +108,7 @@ void watchRun(const RunFolder& folder, RunState& state, BackgroundScript& engine
     const Clock::time_point now = Clock::now();
     if (state.update(display))
       lastNews = now;
-    display.drawBar();
+    drawSettled(state, bar);
     // The longer nothing happens, the less often the files are read and the scheduler is asked.
     const Clock::duration quiet = now - lastNews;
     const bool mayBeOver = state.unsettled() == 0 || state.count(TaskStage::Failed) > 0;

@@ -7,12 +7,10 @@ namespace {
 
 std::atomic<bool> searchInterrupted = false;
 
-constexpr llvm::StringRef ClearLine = "\r\033[K";
-
 } // namespace
 
 SearchMonitor::SearchMonitor(SearchOptions& options, llvm::raw_ostream& err)
-    : err_(err), nextDrawing_(std::chrono::steady_clock::now() + std::chrono::seconds(1)) {
+    : bar_(err), nextDrawing_(std::chrono::steady_clock::now() + std::chrono::seconds(1)) {
   options.interrupted = &searchInterrupted;
   if (err.is_displayed())
     options.onProgress = [this](double share) { show(share); };
@@ -26,23 +24,17 @@ SearchMonitor::SearchMonitor(SearchOptions& options, llvm::raw_ostream& err)
     sigaction(SIGINT, &action, nullptr);
 }
 
-SearchMonitor::~SearchMonitor() {
-  sigaction(SIGINT, &previous_, nullptr);
-  if (shown_ > 0)
-    err_ << ClearLine;
-}
+SearchMonitor::~SearchMonitor() { sigaction(SIGINT, &previous_, nullptr); }
 
 bool SearchMonitor::wasInterrupted() { return searchInterrupted; }
 
 void SearchMonitor::show(double share) {
-  constexpr int Width = 30;
   const auto now = std::chrono::steady_clock::now();
   if (now < nextDrawing_ || share <= shown_)
     return;
   nextDrawing_ = now + std::chrono::milliseconds(100);
   shown_ = share;
-  print(err_, "{}Searching [{:<{}}] {:3.0f}%  Ctrl-C takes the best so far", ClearLine,
-        std::string(static_cast<size_t>(share * Width), '#'), Width, 100 * share);
+  bar_.draw("Searching ", share, fmt::format("{:3.0f}%  Ctrl-C takes the best so far", 100 * share));
 }
 
 } // namespace rsl

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "planner/search.h"
-
-#include <llvm/Support/raw_ostream.h>
+#include "tools/runner/progress_bar.h"
 
 #include <csignal>
 
@@ -23,7 +22,7 @@ public:
 private:
   void show(double share);
 
-  llvm::raw_ostream& err_;
+  ProgressBar bar_;
   std::chrono::steady_clock::time_point nextDrawing_;
   double shown_ = 0;
   struct sigaction previous_{};
