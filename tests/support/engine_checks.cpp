@@ -41,6 +41,20 @@ std::string asRslList(const std::vector<std::string>& texts) {
 
 } // namespace
 
+boost::test_tools::assertion_result hasHTCondor(boost::unit_test::test_unit_id /*test*/) {
+  const bool present = std::getenv("HTCONDOR_PREFIX") != nullptr;
+  if (!present)
+    BOOST_TEST_MESSAGE("skipped, since HTCONDOR_PREFIX is not set");
+  return present;
+}
+
+boost::test_tools::assertion_result hasSlurm(boost::unit_test::test_unit_id /*test*/) {
+  const bool present = std::filesystem::exists("/usr/sbin/slurmctld");
+  if (!present)
+    BOOST_TEST_MESSAGE("skipped, since Slurm is not installed");
+  return present;
+}
+
 void writeAwkwardWorkflow(const Sandbox& sandbox) {
   sandbox.write("../outside/show.sh",
                 "#!/bin/bash\nout=$1\nshift\nprintf '<%s>' \"$@\" \"$TEXT\" >\"$out\"\n");

@@ -5,6 +5,10 @@
 
 namespace rsl::test {
 
+/// Preconditions for the tests that start a pool.
+boost::test_tools::assertion_result hasHTCondor(boost::unit_test::test_unit_id test);
+boost::test_tools::assertion_result hasSlurm(boost::unit_test::test_unit_id test);
+
 /// Writes `texts.rsl`, whose arguments, variables, file names and task names are full of characters that some
 /// engine gives a meaning to. It also uses tools, replicas, retries and directories.
 void writeAwkwardWorkflow(const Sandbox& sandbox);

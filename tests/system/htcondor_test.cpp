@@ -3,16 +3,6 @@
 #include "tests/support/engine_checks.h"
 
 namespace rsl::test {
-namespace {
-
-boost::test_tools::assertion_result hasHTCondor(boost::unit_test::test_unit_id /*test*/) {
-  const bool present = std::getenv("HTCONDOR_PREFIX") != nullptr;
-  if (!present)
-    BOOST_TEST_MESSAGE("skipped, since HTCONDOR_PREFIX is not set");
-  return present;
-}
-
-} // namespace
 
 struct CondorSandbox : Sandbox {
   std::string onPool(const std::string& script) const {

@@ -1,19 +1,8 @@
 // Pools as real schedulers describe them.
 #include "ir/support/text.h"
-#include "tests/support/sandbox.h"
+#include "tests/support/engine_checks.h"
 
 namespace rsl::test {
-namespace {
-
-boost::test_tools::assertion_result hasHTCondorToAsk(boost::unit_test::test_unit_id /*test*/) {
-  return std::getenv("HTCONDOR_PREFIX") != nullptr;
-}
-
-boost::test_tools::assertion_result hasSlurmToAsk(boost::unit_test::test_unit_id /*test*/) {
-  return std::filesystem::exists("/usr/sbin/slurmctld");
-}
-
-} // namespace
 
 BOOST_AUTO_TEST_SUITE(live_pools_test)
 
@@ -28,7 +17,7 @@ BOOST_AUTO_TEST_CASE(each_saved_listing_gives_the_node, *boost::unit_test::preco
                name);
 }
 
-BOOST_AUTO_TEST_CASE(htcondor_is_asked, *boost::unit_test::precondition(hasHTCondorToAsk)) {
+BOOST_AUTO_TEST_CASE(htcondor_is_asked, *boost::unit_test::precondition(hasHTCondor)) {
   const Sandbox sandbox;
   sandbox.write("w.rsl", "workflow w { task t { condition node.OpSys == \"LINUX\"; } }");
   const std::string plan = sandbox.output("cp $(which rslc) .; [ $EUID != 0 ] || chown -R nobody .\n" +
@@ -38,7 +27,7 @@ BOOST_AUTO_TEST_CASE(htcondor_is_asked, *boost::unit_test::precondition(hasHTCon
 }
 
 BOOST_AUTO_TEST_CASE(slurm_is_asked_and_a_task_goes_where_it_fits,
-                     *boost::unit_test::precondition(hasSlurmToAsk)) {
+                     *boost::unit_test::precondition(hasSlurm)) {
   const Sandbox sandbox;
   sandbox.write("w.rsl", "workflow w { task t { work = 2 h; } }");
   // The default partition becomes too short, and the other one long enough.

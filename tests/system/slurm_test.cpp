@@ -2,16 +2,6 @@
 #include "tests/support/engine_checks.h"
 
 namespace rsl::test {
-namespace {
-
-boost::test_tools::assertion_result hasSlurm(boost::unit_test::test_unit_id /*test*/) {
-  const bool present = std::filesystem::exists("/usr/sbin/slurmctld");
-  if (!present)
-    BOOST_TEST_MESSAGE("skipped, since Slurm is not installed");
-  return present;
-}
-
-} // namespace
 
 struct SlurmSandbox : Sandbox {
   /// The script may call `drain`, which waits for the queue to be empty.
