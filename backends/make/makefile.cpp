@@ -21,15 +21,15 @@ MAKEFLAGS += --no-builtin-rules
 .SUFFIXES:
 .PHONY: all
 
-define engine
+define rslc-engine
 bash {}{}/rslc-engine.sh
 endef
 
 # The script finds out which jobs are due, and starts Make again with that list.
-ifndef surveyed
-all: ; @$(engine) from_make $(MAKE)
+ifndef rslc-surveyed
+all: ; @$(rslc-engine) from_make $(MAKE)
 else
-run = $(if $(due-$(1)),@$(engine) job $(1))
+run = $(if $(due-$(1)),@$(rslc-engine) job $(1))
 
 # Make starts what is ready in this order.
 all:)",

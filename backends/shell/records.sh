@@ -3,11 +3,11 @@
 #
 # state/tasks/KEY.done holds, each ended by a NUL: "rsl-task 1", the hash of the task's definition, then "in" or
 # "out" with a path and its stamp for each file, and "end". A record that was cut short counts for nothing.
+# shellcheck source=backends/shell/task.sh
+. "${BASH_SOURCE[0]%/*}/rslc-task.sh"
 folder=${BASH_SOURCE[0]%/*}
 state=$folder/state
 workflow='' task_count=0 tasks_per_script=1
-# shellcheck source=backends/shell/task.sh
-. "$folder/rslc-task.sh"
 # shellcheck source=/dev/null
 . "$folder/rslc-workflow.sh"
 

@@ -3,9 +3,22 @@
 set -u
 unset CDPATH
 
+# The variables of these scripts take the place of the user's that have the same names. So the first script of a
+# run notes those in lower case, and each command gets them back.
+[ -n "${RSLC_USER_ENV+noted}" ] ||
+    RSLC_USER_ENV=$(compgen -e -X '![[:lower:]]*' | while read -r; do declare -p "$REPLY"; done)
+export RSLC_USER_ENV
+
+# exec_with_user_env COMMAND...
+exec_with_user_env() {
+    eval "$RSLC_USER_ENV" 2>/dev/null
+    unset RSLC_USER_ENV
+    exec "$@"
+}
+
 # The generated function task_ID sets what differs from these.
 clear_task() {
-    name='' key='' definition='' image='' speed=1 retries=0 allow_failure=false
+    name='' key='' definition='' image='' speed=1 cores=1 retries=0 allow_failure=false
     # A directory ends in a slash. Commands and time limits are for each attempt, or there is just one.
     inputs=() outputs=() commands=() timeouts=()
     # PATH TAG SOURCE for each way to fetch an input, the best first.
@@ -108,7 +121,7 @@ run_command() {
     : >"$3"
     read_clock && started=$now
     # Descriptor 9 is the run's lock, which nothing that the command leaves behind may keep.
-    "${shell[@]}" </dev/null 9>&- &
+    exec_with_user_env "${shell[@]}" </dev/null 9>&- &
     child=$!
     ! $interrupted || stop_process_tree "$child"
     wait "$child" || status=$?

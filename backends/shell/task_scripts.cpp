@@ -9,6 +9,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
+#include <cmath>
+
 namespace rsl {
 namespace {
 
@@ -40,6 +42,8 @@ public:
     appendAssignment("name", printable(task.name));
     if (tasks.retries > 0)
       text_ += fmt::format(" retries={}", tasks.retries);
+    if (tasks.demand().cpus > 1)
+      appendAssignment("cores", shortestText(std::ceil(tasks.demand().cpus)));
     if (tasks.allowFailure)
       text_ += " allow_failure=true";
     if (tasks.scalesWithSpeed && planned_.nodeOf(id).speed != 1)
