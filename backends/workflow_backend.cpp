@@ -45,9 +45,9 @@ std::vector<TaskId> plannedCriticalPath(const WorkflowPlan& plan, const Workflow
         std::tie(waitsFor[vertex], ready) = std::pair(parent.other, arrival);
     }
     finish[vertex] = graph.isBarrier(vertex) ? ready : plan.tasks[vertex].finish;
-    if (const double done = graph.isBarrier(vertex)
-                                ? -1
-                                : finish[vertex] + stageOut(workflow, network, vertex, zoneOf(vertex)).time;
+    if (graph.isBarrier(vertex))
+      continue;
+    if (const double done = finish[vertex] + stageOut(workflow, network, vertex, zoneOf(vertex)).time;
         done >= end)
       std::tie(last, end) = std::pair(vertex, done);
   }
@@ -88,6 +88,10 @@ std::string safeName(llvm::StringRef name) {
       safe += '_';
   }
   return safe.empty() ? "_" : safe;
+}
+
+std::string dagNodeName(llvm::StringRef firstTask, uint32_t number) {
+  return safeName(firstTask) + '-' + fmt::format_int(number).c_str();
 }
 
 } // namespace rsl

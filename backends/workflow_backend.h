@@ -59,5 +59,9 @@ std::vector<TaskId> plannedCriticalPath(const WorkflowPlan& plan, const Workflow
 
 /// `name` with only letters, digits, `_` and `-`, and of a length that any file system takes.
 std::string safeName(llvm::StringRef name);
+/// "align" for "align[liver]".
+inline llvm::StringRef familyName(llvm::StringRef task) { return task.split('[').first; }
+/// What a DAG calls a job. The number keeps it unique, and apart from DAGMan's reserved words.
+std::string dagNodeName(llvm::StringRef firstTask, uint32_t number);
 
 } // namespace rsl

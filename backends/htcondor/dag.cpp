@@ -48,10 +48,9 @@ SCRIPT POST ALL_NODES {0} after $JOB $RETRY $RETURN $JOBID
   }
 
 private:
-  /// The number keeps it unique, and apart from DAGMan's reserved words.
   std::string nodeName(TaskId vertex) const {
-    return (workflow_.graph.isBarrier(vertex) ? "barrier" : safeName(workflow_.tasks[vertex].name)) + '-' +
-           fmt::format_int(vertex.index()).c_str();
+    return dagNodeName(workflow_.graph.isBarrier(vertex) ? "barrier" : workflow_.tasks[vertex].name,
+                       vertex.index());
   }
 
   std::string pathOf(llvm::StringRef name) const {
@@ -71,8 +70,8 @@ private:
       const std::string text = submitFileFor(planned_, task, folder_.path());
       const auto [entry, isNew] = byText_.try_emplace(text);
       if (isNew) {
-        const std::string file = fmt::format(
-            "{}-{}.sub", safeName(workflow_.tasks[task].name.split('[').first), byText_.size() - 1);
+        const std::string file =
+            fmt::format("{}-{}.sub", safeName(familyName(workflow_.tasks[task].name)), byText_.size() - 1);
         folder_.write(file, [&](llvm::raw_ostream& out) { out << text; });
         entry->second = pathOf(file);
       }

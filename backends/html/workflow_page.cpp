@@ -78,7 +78,6 @@ private:
 
   /// Gives each task lanes of its machine in which it overlaps no other, and writes the machines.
   IdVector<TaskId, uint32_t> writeLanes(llvm::ArrayRef<TaskId> byStart) {
-
     std::map<std::pair<NodeId, uint32_t>, std::vector<TaskId>> machines;
     for (const TaskId task : byStart)
       machines[{plan_.tasks[task].node, plan_.tasks[task].machine}].push_back(task);
@@ -108,7 +107,7 @@ private:
 
   /// "align" for "align[liver]" and for "align_0017".
   llvm::StringRef familyOf(TaskId task) const {
-    const llvm::StringRef family = workflow_.tasks[task].name.split('[').first.rtrim("0123456789_-.");
+    const llvm::StringRef family = familyName(workflow_.tasks[task].name).rtrim("0123456789_-.");
     return family.empty() ? "task" : family;
   }
 

@@ -113,7 +113,7 @@ private:
       return;
     const llvm::StringRef name = workflow_.tasks[batch.front().vertex].name;
     // A job that Slurm stops, or a stage that it cancels, does not end well, though its children may run.
-    print(out_, "submit {} kind_{} {} {}\n", safeName(batch.size() > 1 ? name.split('[').first : name),
+    print(out_, "submit {} kind_{} {} {}\n", safeName(batch.size() > 1 ? familyName(name) : name),
           kind->number, kind->stages, kind->stages > 1 || kind->mayFail ? "afterany" : "afterok");
   }
 

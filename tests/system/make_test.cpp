@@ -50,6 +50,30 @@ BOOST_FIXTURE_TEST_CASE(of_runs_that_start_together_only_one_does_the_work, Sand
   BOOST_TEST(output("sort calls") == "1\n2\n3\n");
 }
 
+BOOST_FIXTURE_TEST_CASE(tasks_share_the_cores_unless_a_number_of_jobs_is_given, Sandbox) {
+  write("w.rsl", R"(
+    workflow apart { for i in 1..4 { task t[i] { cpus = 4096; run = sh"mkdir turn; sleep 0.2; rmdir turn"; } } }
+    workflow together {
+      for i in 1..2 {
+        task t[i] { cpus = 4096; timeout = 20 s; run = sh"touch {i}; until test -e {3 - i}; do sleep 0.05; done"; }
+      }
+    })");
+  BOOST_TEST(output("rslc run w.rsl --target apart") == "apart: 4 tasks done.\n");
+  BOOST_TEST(output("rslc run w.rsl --target together -j 2") == "together: 2 tasks done.\n");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_command_has_the_variables_of_whoever_starts_the_run, Sandbox) {
+  write("w.rsl", R"(workflow w {
+      task t { run = sh"printenv folder name run inputs engine surveyed > seen; ! printenv RSLC_USER_ENV"; }
+    })");
+  for (const std::string start :
+       {"rslc run w.rsl", "rslc emit w.rsl --to make -o out && make -f out/Makefile"}) {
+    output(R"(export folder='a $(b) "c"' name=$'d\ne' run=f inputs=g engine=h surveyed=i; rm -f seen; )" +
+           start);
+    BOOST_TEST(read("seen") == "a $(b) \"c\"\nd\ne\nf\ng\nh\ni\n");
+  }
+}
+
 BOOST_FIXTURE_TEST_CASE(an_image_is_given_to_apptainer_and_is_watched, Sandbox) {
   write(
       "w.rsl",

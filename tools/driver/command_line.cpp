@@ -1,7 +1,5 @@
 #include "tools/driver/command_line.h"
 
-#include "ir/support/text.h"
-
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -28,8 +26,7 @@ UsageError unknownFlag(const Command& command, llvm::StringRef argument) {
   NearMiss nearMiss(name);
   for (const Flag& flag : flagsOf(command))
     nearMiss.offer(flag.name);
-  return {fmt::format("'rslc {}' has no flag '{}'{}", command.name, name,
-                      nearMiss.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearMiss.best()))};
+  return {fmt::format("'rslc {}' has no flag '{}'{}", command.name, name, didYouMean(nearMiss))};
 }
 
 void checkChoice(const Flag& flag, llvm::StringRef value) {
@@ -67,6 +64,16 @@ UsageError unknownChoice(llvm::StringRef what, llvm::StringRef typed, llvm::Arra
   return {fmt::format("unknown {} '{}'{}; the choices are {}", what, typed,
                       nearMiss.best().empty() ? "" : fmt::format(" (did you mean '{}'?)", nearMiss.best()),
                       listed(known, "and", known.size()))};
+}
+
+std::string didYouMean(const NearMiss& nearMiss) {
+  return nearMiss.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearMiss.best());
+}
+
+llvm::ArrayRef<llvm::StringRef> inputFiles(llvm::ArrayRef<llvm::StringRef> paths) {
+  if (paths.empty())
+    throw UsageError{"no input files; name one or more, or - for standard input"};
+  return paths;
 }
 
 CommandLine::CommandLine(const Command& command, llvm::ArrayRef<llvm::StringRef> arguments) {

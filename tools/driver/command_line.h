@@ -1,6 +1,7 @@
 // Commands and flags as plain tables, from which both parsing and help come.
 #pragma once
 
+#include "ir/support/text.h"
 #include "ir/support/units.h"
 #include "tools/driver/driver.h"
 
@@ -70,6 +71,24 @@ std::vector<std::string> choicesOf(const Flag& flag);
 
 /// "unknown WHAT 'TYPED'", with a near miss and the known ones.
 UsageError unknownChoice(llvm::StringRef what, llvm::StringRef typed, llvm::ArrayRef<std::string> known);
+
+/// The one of `all` whose `name` is `typed`. Throws that error if there is none.
+template <typename Range>
+const auto& chooseByName(llvm::StringRef what, llvm::StringRef typed, const Range& all) {
+  std::vector<std::string> names;
+  for (const auto& each : all) {
+    if (each.name == typed)
+      return each;
+    names.push_back(each.name.str());
+  }
+  throw unknownChoice(what, typed, names);
+}
+
+/// "; did you mean 'x'?", or empty.
+std::string didYouMean(const NearMiss& nearMiss);
+
+/// `paths`, which must not be empty.
+llvm::ArrayRef<llvm::StringRef> inputFiles(llvm::ArrayRef<llvm::StringRef> paths);
 
 std::string helpFor(const Command& command);
 

@@ -23,16 +23,6 @@ void printOverview(llvm::raw_ostream& out, llvm::ArrayRef<Command> commands) {
   out << "\n'rslc COMMAND --help' lists a command's flags.\n";
 }
 
-const Command& findCommand(llvm::ArrayRef<Command> commands, llvm::StringRef name) {
-  std::vector<std::string> names;
-  for (const Command& command : commands) {
-    if (command.name == name)
-      return command;
-    names.push_back(command.name.str());
-  }
-  throw unknownChoice("command", name, names);
-}
-
 ExitStatus runInSession(const Command& command, const CommandLine& commandLine, llvm::raw_ostream& out,
                         llvm::raw_ostream& err) {
   for (const llvm::StringRef directory : commandLine.values("-C"))
@@ -82,7 +72,7 @@ ExitStatus dispatch(std::vector<llvm::StringRef> arguments, llvm::raw_ostream& o
     out << "rslc " RSLC_VERSION "\n";
     return ExitStatus::Done;
   }
-  const Command& command = findCommand(commands, arguments.front());
+  const Command& command = chooseByName("command", arguments.front(), commands);
   const CommandLine commandLine(command, llvm::ArrayRef(arguments).drop_front());
   if (!commandLine.has("--help"))
     return runWithinLimits(command, commandLine, out, err);

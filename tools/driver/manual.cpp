@@ -36,7 +36,7 @@ std::vector<llvm::StringRef> spellingsOf(const Flag& flag) {
 }
 
 bool takesPath(const Flag& flag) {
-  return llvm::is_contained({"PATH", "FILE", "DIR", "PLAN", "AD"}, flag.value);
+  return llvm::is_contained({"PATH", "FILE", "DIR", "PLAN", "LEDGER", "AD"}, flag.value);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "tools/driver/task_choice.h"
 
+#include "backends/workflow_backend.h"
 #include "tools/driver/command_line.h"
 
 namespace rsl {
@@ -23,15 +24,18 @@ bool matchesStars(llvm::StringRef pattern, llvm::StringRef text) {
 UsageError noTaskNamed(llvm::StringRef pattern, const Workflow& workflow) {
   NearMiss nearMiss(pattern);
   for (const Task& task : workflow.tasks)
-    nearMiss.offer(pattern.contains('[') ? task.name : task.name.split('[').first);
-  return {fmt::format("'{}' has no task '{}'{}", workflow.name, pattern,
-                      nearMiss.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearMiss.best()))};
+    offerTask(nearMiss, task.name);
+  return {fmt::format("'{}' has no task '{}'{}", workflow.name, pattern, didYouMean(nearMiss))};
 }
 
 } // namespace
 
 bool namesTask(llvm::StringRef pattern, llvm::StringRef name) {
-  return matchesStars(pattern, name) || matchesStars(pattern, name.split('[').first);
+  return matchesStars(pattern, name) || matchesStars(pattern, familyName(name));
+}
+
+void offerTask(NearMiss& nearMiss, llvm::StringRef name) {
+  nearMiss.offer(llvm::StringRef(nearMiss.typed()).contains('[') ? name : familyName(name));
 }
 
 TaskChoice chooseTasks(const Workflow& workflow, llvm::ArrayRef<llvm::StringRef> patterns, bool force) {

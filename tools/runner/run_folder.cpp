@@ -15,13 +15,13 @@ namespace {
 namespace fs = llvm::sys::fs;
 using namespace std::chrono_literals;
 
-/// Asks ten times a second.
-bool becomesTrue(std::chrono::seconds patience, llvm::function_ref<bool()> test) {
+bool becomesTrue(std::chrono::seconds patience, llvm::function_ref<bool()> test,
+                 std::chrono::milliseconds pause = 100ms) {
   const auto end = std::chrono::steady_clock::now() + patience;
   while (!test()) {
     if (std::chrono::steady_clock::now() >= end)
       return false;
-    std::this_thread::sleep_for(100ms);
+    std::this_thread::sleep_for(pause);
   }
   return true;
 }
@@ -126,9 +126,10 @@ std::optional<std::string> RunFolder::preview(const std::string& emitted, const 
   return survey(emitted, "preview", path_ + "/state", choice, diagnostics);
 }
 
-BackgroundScript RunFolder::start(const std::string& jobs, bool outlivesUs) {
-  const BackgroundScript script({path_ + "/rslc-engine.sh", "start", jobs}, runFile("engine.log"), lock_,
-                                outlivesUs);
+BackgroundScript RunFolder::start(llvm::ArrayRef<std::string> limits, bool outlivesUs) {
+  std::vector<std::string> arguments{path_ + "/rslc-engine.sh", "start"};
+  llvm::append_range(arguments, limits);
+  const BackgroundScript script(arguments, runFile("engine.log"), lock_, outlivesUs);
   close(std::exchange(lock_, -1));
   return script;
 }
@@ -159,6 +160,11 @@ Activity RunFolder::activity() const {
   return Activity::Ended;
 }
 
+bool RunFolder::isInUse() const {
+  return fs::exists(path_ + "/rslc-engine.sh") &&
+         !becomesTrue(2s, [&] { return activity() != Activity::Going; }, 300ms);
+}
+
 bool RunFolder::cancel(Diagnostics& diagnostics) const {
   mark("cancelled");
   // A process with that number is the run's only if it has the run's lock.
@@ -181,8 +187,7 @@ bool RunFolder::cancel(Diagnostics& diagnostics) const {
         .help("rslc has given the run up; see that none of its jobs is left before you start another");
     return false;
   }
-  if (becomesTrue(
-          90s, [&] { return activity() == Activity::Ended || (std::this_thread::sleep_for(500ms), false); }))
+  if (becomesTrue(90s, [&] { return activity() == Activity::Ended; }, 600ms))
     return true;
   diagnostics.report(Code::RunFailed, {}, "the jobs are cancelled, but some have not yet left the queue");
   return false;

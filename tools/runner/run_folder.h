@@ -40,14 +40,16 @@ public:
   bool claim(Diagnostics& diagnostics);
   /// Finds out which tasks are due, and starts the run's files afresh.
   bool begin(llvm::StringRef engine, const TaskChoice& choice, Diagnostics& diagnostics) const;
-  /// Hands the run, and with it the claim, to the engine. `jobs` is empty for the engine's own limit.
-  BackgroundScript start(const std::string& jobs, bool outlivesUs);
+  /// Hands the run, and with it the claim, to the engine. `limits` are the arguments of its `start`.
+  BackgroundScript start(llvm::ArrayRef<std::string> limits, bool outlivesUs);
 
   /// For each chosen task of the files in `emitted`, a line with its number and why it would run.
   std::optional<std::string> preview(const std::string& emitted, const TaskChoice& choice,
                                      Diagnostics& diagnostics) const;
 
   Activity activity() const;
+  /// Whether a run is known to be going here, however it was started. One that is ending is given a moment.
+  bool isInUse() const;
   /// Stops the run, and waits for that. False after a diagnostic.
   bool cancel(Diagnostics& diagnostics) const;
   bool wasCancelled() const;

@@ -28,7 +28,7 @@ std::optional<RunState> RunState::open(const RunFolder& folder, Diagnostics& dia
   }
   llvm::StringRef header = llvm::StringRef(events).split('\n').first;
   state.eventBytesRead_ = header.size() + 1;
-  if (!header.consume_front("rsl-run 1 ") || !state.readTable(contentOf(folder.path() + "/rslc-tasks.tsv"))) {
+  if (!header.consume_front("rsl-run 1 ") || !state.readTable(folder.path())) {
     diagnostics.report(Code::RunFailed, {}, "the run in '{}' is damaged, or from a later rslc", folder.path())
         .help("'rslc run' starts a new one, and keeps what is done");
     return std::nullopt;
@@ -46,7 +46,14 @@ std::optional<RunState> RunState::open(const RunFolder& folder, Diagnostics& dia
   return state;
 }
 
-bool RunState::readTable(llvm::StringRef text) {
+std::vector<RunTask> RunState::tasksIn(llvm::StringRef folder) {
+  RunState state;
+  return state.readTable(folder) ? std::move(state.tasks) : std::vector<RunTask>();
+}
+
+bool RunState::readTable(llvm::StringRef folder) {
+  const std::string table = contentOf(folder.str() + "/rslc-tasks.tsv");
+  llvm::StringRef text = table;
   llvm::SmallVector<llvm::StringRef, 6> cells;
   auto nextRow = [&] {
     cells.clear();
@@ -64,7 +71,7 @@ bool RunState::readTable(llvm::StringRef text) {
       return false;
     std::tie(task.name, task.key, task.node) = std::tuple(cells[0], cells[1], cells[3]);
   }
-  return true;
+  return llvm::all_of(tasks, [&](const RunTask& task) { return task.job < tasks.size(); });
 }
 
 void RunState::setStage(RunTask& task, TaskStage stage) {

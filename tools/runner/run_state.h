@@ -11,6 +11,7 @@ struct RunTask {
   /// Printable.
   std::string name;
   std::string key;
+  /// The number of the first task of its job.
   uint32_t job = 0;
   std::string node;
   double plannedStart = 0;
@@ -35,6 +36,9 @@ class RunState {
 public:
   /// As it was when the run began. Nothing, after a diagnostic, if there is no run or it cannot be read.
   static std::optional<RunState> open(const RunFolder& folder, Diagnostics& diagnostics);
+
+  /// The tasks of an emitted folder, whether or not it has been run; none if they cannot be read.
+  static std::vector<RunTask> tasksIn(llvm::StringRef folder);
 
   /// Takes in the events since the last call, and returns whether there were any.
   bool update(llvm::function_ref<void(const RunEvent&)> observe = [](const RunEvent&) {});
@@ -64,7 +68,7 @@ public:
   std::vector<RunTask> tasks;
 
 private:
-  bool readTable(llvm::StringRef text);
+  bool readTable(llvm::StringRef folder);
   void setStage(RunTask& task, TaskStage stage);
 
   std::string folder_;

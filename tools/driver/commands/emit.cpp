@@ -1,5 +1,6 @@
 #include "tools/driver/commands/commands.h"
 #include "tools/driver/pipelines/pipeline.h"
+#include "tools/runner/run_folder.h"
 
 namespace rsl {
 namespace {
@@ -12,10 +13,16 @@ ExitStatus runEmit(Session& session) {
   if (!isOneFile && path == "-")
     throw UsageError{fmt::format("--to {} writes several files, so -o must name a folder", to)};
 
-  const std::optional<llvm::StringRef> stored = commandLine.value("--plan");
-  const auto compiled = stored ? CompiledTarget::withStoredPlan(session, *stored, commandLine.operands())
-                               : CompiledTarget::planned(session, commandLine.operands());
-  compiled->pipeline().emit(to, path);
+  const auto compiled = CompiledTarget::plannedOrStored(session);
+  // A run reads its scripts as it goes, and knows its tasks by number.
+  if (path != "-" && RunFolder(path.str()).isInUse()) {
+    session.diagnostics()
+        .report(Code::CannotWrite, {}, "a run is using '{}'", path)
+        .help("wait for it to end, stop it, or choose another folder with -o");
+    return ExitStatus::Failed;
+  }
+  compiled->emit(to, path);
+  compiled->reserve();
   return ExitStatus::Done;
 }
 
@@ -25,8 +32,8 @@ Command emitCommand() {
   return {"emit", "FILE... --to ENGINE -o PATH", "Plan, and write the files that an engine runs",
           planningFlags({{"--to", "htcondor|slurm|make|kubernetes|dot|html", "What to write"},
                          {"-o", "PATH", "A folder for an engine, or a file for dot and html", "--output"},
-                         {"--pin", "", "Send each job to its planned host, not to any like it"},
-                         {"--plan", "PLAN", "Take this saved plan instead of planning"}}),
+                         PinFlag,
+                         PlanFlag}),
           runEmit};
 }
 

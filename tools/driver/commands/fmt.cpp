@@ -34,10 +34,8 @@ bool formatFile(Session& session, llvm::StringRef path) {
 }
 
 ExitStatus runFmt(Session& session) {
-  if (session.commandLine().operands().empty())
-    throw UsageError{"no input files; name one or more, or - for standard input"};
   bool succeeded = true;
-  for (const llvm::StringRef path : session.commandLine().operands())
+  for (const llvm::StringRef path : inputFiles(session.commandLine().operands()))
     succeeded &= formatFile(session, path);
   return succeeded ? ExitStatus::Done : ExitStatus::Failed;
 }

@@ -52,7 +52,10 @@ void printTasks(const RunState& state, bool hasEnded, llvm::raw_ostream& out) {
   for (const RunTask& task : state.tasks) {
     if (task.stage == TaskStage::Running && !hasEnded)
       running.push_back(task.name);
-    if (task.stage == TaskStage::Failed && (failed.push_back(task.name), failed.size() <= MostFailuresShown))
+    if (task.stage != TaskStage::Failed)
+      continue;
+    failed.push_back(task.name);
+    if (failed.size() <= MostFailuresShown)
       out << describeFailure(state, task);
   }
   if (failed.size() > MostFailuresShown)
@@ -96,7 +99,7 @@ ExitStatus runLogs(Session& session) {
   std::vector<std::pair<std::string, std::string>> logs;
   bool hasRun = false;
   for (const RunTask& task : state.tasks) {
-    nearMiss.offer(task.name);
+    offerTask(nearMiss, task.name);
     if (!namesTask(printable(pattern), task.name))
       continue;
     ++named;

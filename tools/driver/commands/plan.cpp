@@ -20,6 +20,8 @@ ExitStatus runPlan(Session& session) {
   const auto compiled =
       CompiledTarget::planned(session, commandLine.operands(), CompiledTarget::OnInterrupt::GoOn);
   auto write = [&](llvm::raw_ostream& out) {
+    // By now the path has been accepted, and nobody has seen the plan.
+    compiled->reserve();
     isJson ? compiled->pipeline().printJson(out) : compiled->pipeline().printText(out);
   };
   const bool written = writeResultFile(path, session.out(), write, session.diagnostics());

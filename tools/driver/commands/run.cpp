@@ -23,8 +23,12 @@ struct RunEngine {
 const RunEngine& engineOf(const CommandLine& commandLine) {
   static constexpr RunEngine Engines[] = {
       {"local", "make", "make"}, {"htcondor", "htcondor", "condor_submit_dag"}, {"slurm", "slurm", "sbatch"}};
-  const llvm::StringRef name = commandLine.value("--on").value_or("local");
-  return *llvm::find_if(Engines, [&](const RunEngine& engine) { return engine.name == name; });
+  return chooseByName("--on", commandLine.value("--on").value_or("local"), Engines);
+}
+
+/// With no tasks there is no DAG, and nothing for any engine to do.
+llvm::StringRef formatFor(const RunEngine& engine, const Workflow& workflow) {
+  return workflow.tasks.empty() ? "make" : engine.format;
 }
 
 const Workflow& workflowToRun(Session& session, CompiledTarget& compiled) {
@@ -49,7 +53,7 @@ ExitStatus dryRun(Session& session, CompiledTarget& compiled, const Workflow& wo
   }
   const auto remove =
       llvm::make_scope_exit([&] { std::ignore = llvm::sys::fs::remove_directories(scratch); });
-  compiled.pipeline().emit(engineOf(session.commandLine()).format, scratch);
+  compiled.emit(formatFor(engineOf(session.commandLine()), workflow), scratch);
   const RunFolder folder(RunFolder::pathFor(safeName(workflow.name)));
   const std::optional<std::string> reasons =
       folder.preview(scratch.str().str(), choice, session.diagnostics());
@@ -72,12 +76,24 @@ ExitStatus dryRun(Session& session, CompiledTarget& compiled, const Workflow& wo
   return ExitStatus::Done;
 }
 
-ExitStatus handOver(Session& session, RunFolder& folder, RunState& state, std::optional<int64_t> jobs) {
+/// The arguments of the engine's `start`: how many jobs at once, and locally how many cores they share.
+std::vector<std::string> limitsFor(const RunEngine& engine, const Workflow& workflow,
+                                   std::optional<int64_t> jobs) {
+  if (jobs)
+    return {fmt::to_string(*jobs)};
+  if (engine.name != "local")
+    return {};
+  const std::string cores = fmt::to_string(llvm::hardware_concurrency().compute_thread_count());
+  const bool hasWideTasks =
+      llvm::any_of(workflow.classes, [](const TaskClass& tasks) { return tasks.demand().cpus > 1; });
+  return hasWideTasks ? std::vector{cores, cores} : std::vector{cores};
+}
+
+ExitStatus handOver(Session& session, RunFolder& folder, RunState& state,
+                    llvm::ArrayRef<std::string> limits) {
   const bool isLocal = state.engine == "local";
   const bool detaches = session.commandLine().has("--detach");
-  if (isLocal && !jobs)
-    jobs = llvm::hardware_concurrency().compute_thread_count();
-  BackgroundScript engine = folder.start(jobs ? fmt::to_string(*jobs) : "", detaches || !isLocal);
+  BackgroundScript engine = folder.start(limits, detaches || !isLocal);
   if (detaches) {
     if (!awaitHandOver(folder, state, engine, session.diagnostics()))
       return ExitStatus::Failed;
@@ -97,9 +113,7 @@ ExitStatus runRun(Session& session) {
   const CommandLine& commandLine = session.commandLine();
   Diagnostics& diagnostics = session.diagnostics();
   const std::optional<int64_t> jobs = commandLine.integer("-j", 1, 100000);
-  const std::optional<llvm::StringRef> stored = commandLine.value("--plan");
-  const auto compiled = stored ? CompiledTarget::withStoredPlan(session, *stored, commandLine.operands())
-                               : CompiledTarget::planned(session, commandLine.operands());
+  const auto compiled = CompiledTarget::plannedOrStored(session);
   const Workflow& workflow = workflowToRun(session, *compiled);
   const TaskChoice choice = chooseTasks(workflow, commandLine.values("--only"), commandLine.has("--force"));
   if (commandLine.has("--dry-run"))
@@ -118,15 +132,15 @@ ExitStatus runRun(Session& session) {
   RunFolder folder(RunFolder::pathFor(safeName(workflow.name)));
   if (!folder.claim(diagnostics))
     return ExitStatus::Failed;
-  // With no tasks there is no DAG, and nothing for any engine to do.
-  compiled->pipeline().emit(workflow.tasks.empty() ? "make" : engine.format, folder.path());
+  compiled->emit(formatFor(engine, workflow), folder.path());
+  compiled->reserve();
   session.flushDiagnostics();
   std::optional<RunState> state =
       folder.begin(engine.name, choice, diagnostics) ? RunState::open(folder, diagnostics) : std::nullopt;
   if (!state)
     return ExitStatus::Failed;
   if (state->unsettled() > 0)
-    return handOver(session, folder, *state, jobs);
+    return handOver(session, folder, *state, limitsFor(engine, workflow, jobs));
   print(session.out(), "{}: {}.\n", state->workflow, state->tally(/*hasEnded=*/true));
   return ExitStatus::Done;
 }
@@ -138,13 +152,13 @@ Command runCommand() {
       "run", "FILE...", "Plan a workflow and run it; run again, it does what is left",
       planningFlags(
           {{"--on", "local|htcondor|slurm", "The engine; local is GNU Make on this machine"},
-           {"-j", "N", "At most N jobs at once; locally, one for each core by default", "--jobs"},
+           {"-j", "N", "At most N jobs at once; locally, by default as many as the cores hold", "--jobs"},
            {"--dry-run", "", "Say which tasks would run and why", "-n"},
            {"--detach", "", "Hand the run over, and do not wait for it"},
            {"--only", "TASK", "Run only this task, family or pattern, and what it needs; may be repeated"},
            {"--force", "", "Run the tasks of --only, or all, even if they are up to date"},
-           {"--pin", "", "Send each job to its planned host, not to any like it"},
-           {"--plan", "PLAN", "Take this saved plan instead of planning"}}),
+           PinFlag,
+           PlanFlag}),
       runRun};
 }
 

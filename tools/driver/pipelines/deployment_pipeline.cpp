@@ -1,20 +1,11 @@
 #include "backends/deployment_backend.h"
 #include "ir/expr/printer.h"
 #include "ir/verify/deployment_verifier.h"
-#include "planner/deploy/bottleneck.h"
+#include "tools/driver/pipelines/deployment_explanation.h"
 #include "tools/driver/pipelines/pipeline.h"
 
 namespace rsl {
 namespace {
-
-const DeploymentStrategy& findDeploymentStrategy(llvm::StringRef name) {
-  const llvm::ArrayRef<DeploymentStrategy> all = deploymentStrategies();
-  const auto* found = std::ranges::find(all, name, &DeploymentStrategy::name);
-  if (found != all.end())
-    return *found;
-  const auto names = llvm::map_range(all, [](const DeploymentStrategy& each) { return each.name.str(); });
-  throw unknownChoice("strategy", name, std::vector<std::string>(names.begin(), names.end()));
-}
 
 class DeploymentPipeline final : public TargetPipeline {
 public:
@@ -55,13 +46,11 @@ public:
     writeDeploymentPlan(out, plan_, deployment_, pool_);
   }
 
+  void printDot(llvm::raw_ostream& out) const override { emitDot(planned(), out); }
+  void printHtml(llvm::raw_ostream& out) const override { emitHtml(planned(), out); }
+
   void emit(llvm::StringRef to, llvm::StringRef path) const override {
-    auto draw = [&](llvm::raw_ostream& out) {
-      to == "dot" ? emitDot(planned(), out) : emitHtml(planned(), out);
-    };
-    if (to == "dot" || to == "html") {
-      writeResultFile(path, session_.out(), draw, compilation_.diagnostics);
-    } else if (to == "kubernetes") {
+    if (to == "kubernetes") {
       ActionEvaluator evaluator(deployment_, problem_.network, compilation_.environment);
       emitKubernetes(deployment_.name, workloadsOf(planned(), evaluator), problem_.network, compilation_,
                      path, session_.out());
@@ -71,13 +60,11 @@ public:
                   deployment_.name, to)
           .help("'rslc emit --to kubernetes' writes its manifests");
     }
-    session_.stopOnErrors();
-    session_.endPhase("emit");
   }
 
   void explain(const SearchOptions& options) override {
     llvm::raw_ostream& out = session_.out();
-    const llvm::StringRef strategy = session_.commandLine().value("--strategy").value_or("auto");
+    const llvm::StringRef strategy = strategyFrom(session_);
     search(strategy, options);
     if (!outcome_.hasPlan() && strategy != "auto") {
       print(out, "The strategy '{}' finds no plan, so what follows is about 'auto'.\n", strategy);
@@ -89,39 +76,24 @@ public:
     }
     print(out, "Deployment {} has no plan{}.\n", printable(deployment_.name),
           outcome_.verdict == Verdict::Infeasible ? "" : " that the search could find");
-    const std::vector<Bottleneck> changes = findBottlenecks(problem_, options);
-    if (changes.empty())
-      return printMissing(out);
-    print(out, "It has one with {}:\n", changes.size() == 1 ? "this change" : "these changes together");
-    for (const Bottleneck& change : changes) {
-      const SpotAttribute& attribute = deployment_.attributes[change.attribute];
-      print(out, "  {}: {} has {}, and {} is needed\n", attribute.name, describeSpot(change.spot, pool_),
-            formatAttribute(change.has, attribute), formatAttribute(change.needs, attribute));
-    }
+    explainBottlenecks(problem_, *outcome_.ground, options, out);
   }
 
   void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) override {
-    const std::vector<std::string> passes{"expand", "relevance", "monotonicity", "levels"};
-    if (lastPass && !llvm::is_contained(passes, *lastPass))
-      throw unknownChoice("pass", *lastPass, passes);
     const std::vector<OperatorId> relevant = findRelevantOperators(deployment_);
     const Monotonicity trends = findMonotonicity(problem_, relevant);
-    const std::function<void()> printers[] = {
-        [&] { printOperators(out); }, [&] { printDropped(relevant, out); }, [&] { printTrends(trends, out); },
-        [&] { printLevels(deriveLevels(problem_, relevant, trends), out); }};
-    for (const auto [name, printer] : llvm::zip(passes, printers)) {
-      print(out, "// after {}\n", name);
-      printer();
-      if (lastPass == name)
-        break;
-    }
+    printPasses({{"expand", [&] { printOperators(out); }},
+                 {"relevance", [&] { printDropped(relevant, out); }},
+                 {"monotonicity", [&] { printTrends(trends, out); }},
+                 {"levels", [&] { printLevels(deriveLevels(problem_, relevant, trends), out); }}},
+                lastPass, out);
   }
 
 private:
   PlannedDeployment planned() const { return {deployment_, pool_, plan_, start_, *end_}; }
 
   void search(llvm::StringRef strategy, const SearchOptions& options) {
-    outcome_ = findDeploymentStrategy(strategy).plan(problem_, options);
+    outcome_ = chooseByName("strategy", strategy, deploymentStrategies()).plan(problem_, options);
     session_.endPhase("plan");
     if (!outcome_.ground->fault)
       return;
@@ -163,46 +135,6 @@ private:
   std::string describeDoubt(const Doubt& doubt) const {
     return fmt::format("{}:{}: {}.", compilation_.sources.name(doubt.origin.source),
                        compilation_.sources.position(doubt.origin).line, printable(doubt.reason));
-  }
-
-  /// For each goal that is out of reach, how far its inputs get.
-  void printMissing(llvm::raw_ostream& out) const {
-    const GroundProblem& ground = *outcome_.ground;
-    out << "No change to the figures of nodes or links was found that gives one.\n";
-    for (const auto [index, id] : llvm::enumerate(deployment_.goals)) {
-      if (!ground.providers[FactId(index)].empty())
-        continue;
-      const Operator& goal = deployment_.operators[id];
-      print(out, "  {} cannot be placed {}.\n", printable(goal.name),
-            goal.node ? "on " + describeSpot(spotOf(goal.node), pool_) : "anywhere");
-      for (const Port& port : goal.inputs)
-        print(out, "    It requires {}, {}.\n", printable(deployment_.interfaces[port.interface].name),
-              describeReach(port.interface, goal));
-    }
-  }
-
-  std::string describeReach(InterfaceId id, const Operator& goal) const {
-    const GroundProblem& ground = *outcome_.ground;
-    const Interface& interface = deployment_.interfaces[id];
-    bool isMade = false;
-    for (const GroundAction& action : ground.actions) {
-      for (const FlavourId made : action.makes) {
-        if (ground.flavours[made].interface != id)
-          continue;
-        isMade = true;
-        if (goal.node && whereaboutsOf(action.move, interface, true, pool_) !=
-                             whereaboutsOf({{}, spotOf(goal.node)}, interface, false, pool_))
-          continue;
-        std::string text = "which gets there";
-        for (const auto [property, value] : llvm::zip(interface.properties, ground.flavours[made].values))
-          text += fmt::format(", with {} {}", property.name, formatValue(value, property.dimension));
-        return text;
-      }
-    }
-    if (!isMade)
-      return "which nothing that can be placed provides";
-    return interface.cross ? "which does not get there with the values that it asks for"
-                           : "which has no 'cross' block, so it stays where it is made";
   }
 
   static std::string titleOf(const Operator& op) {

@@ -1,5 +1,6 @@
 #include "tools/driver/pipelines/pipeline.h"
 
+#include "backends/output.h"
 #include "ir/expr/interpolation.h"
 #include "tools/driver/live_pool.h"
 #include "tools/driver/pipelines/search_monitor.h"
@@ -62,6 +63,19 @@ SearchOptions searchOptionsFrom(const Session& session) {
   return options;
 }
 
+llvm::StringRef strategyFrom(const Session& session) {
+  return session.commandLine().value("--strategy").value_or("auto");
+}
+
+void printPasses(llvm::ArrayRef<PassPrinter> passes, std::optional<llvm::StringRef> lastPass,
+                 llvm::raw_ostream& out) {
+  const PassPrinter& last = lastPass ? chooseByName("pass", *lastPass, passes) : passes.back();
+  for (const PassPrinter& pass : llvm::make_range(passes.begin(), &last + 1)) {
+    print(out, "// after {}\n", pass.name);
+    pass.print();
+  }
+}
+
 std::vector<Flag> programFlags(std::vector<Flag> own) {
   own.insert(own.end(),
              {{"--target", "NAME", "The workflow, request or deployment, if there are several"},
@@ -104,12 +118,6 @@ Overrides overridesFrom(const CommandLine& commandLine, Overrides stored) {
   return stored;
 }
 
-llvm::ArrayRef<llvm::StringRef> inputFiles(llvm::ArrayRef<llvm::StringRef> paths) {
-  if (paths.empty())
-    throw UsageError{"no input files; name one or more, or - for standard input"};
-  return paths;
-}
-
 FrontendOptions frontendOptions(const Session& session, const Overrides& overrides) {
   return {overrides.params, session.commandLine().has("--now"), nullptr};
 }
@@ -127,8 +135,9 @@ std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::Strin
 
 CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef> paths, Overrides overrides,
                                llvm::StringRef preferred)
-    : overrides_(std::move(overrides)), program_(compileOrFail(session, paths, overrides_)),
-      network_(program_.pool), target_(chooseTarget(session, program_, preferred)) {
+    : session_(session), overrides_(std::move(overrides)),
+      program_(compileOrFail(session, paths, overrides_)), network_(program_.pool),
+      target_(chooseTarget(session, program_, preferred)) {
   if (const std::optional<llvm::StringRef> ledger = session.commandLine().value("--reserve")) {
     if (target_.kind == TargetKind::Deployment)
       throw UsageError{
@@ -155,7 +164,7 @@ CompiledTarget::planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
   PlanHeader header;
   header.kind = kindName(compiled->target_.kind);
   header.name = compiled->target_.name;
-  header.strategy = session.commandLine().value("--strategy").value_or("auto");
+  header.strategy = strategyFrom(session);
   header.inputsHash = compiled->program_.inputsHash;
   header.overrides = compiled->overrides_;
   session.flushDiagnostics();
@@ -172,7 +181,6 @@ CompiledTarget::planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
       throw CommandFailed();
     }
   }
-  compiled->reserve(session);
   return compiled;
 }
 
@@ -196,20 +204,38 @@ std::unique_ptr<CompiledTarget> CompiledTarget::withStoredPlan(Session& session,
              compiled->pipeline_->load(root);
            });
   session.stopOnErrors();
-  compiled->reserve(session);
   return compiled;
 }
 
-void CompiledTarget::reserve(Session& session) {
-  if (ledger_ && !session.commandLine().has("--dry-run")) {
-    Ledger& ledger = ledger_->ledger();
-    const uint32_t id = ledger.nextId++;
-    pipeline_->book(ledger.reservations.emplace_back(Reservation{id, target_.name.str(), ledger_->now()}));
-    ledger_->save();
-    print(session.err(), "Booked; 'rslc release {} {}' frees it.\n",
-          printable(shellWord(*session.commandLine().value("--reserve"))), id);
-  }
+std::unique_ptr<CompiledTarget> CompiledTarget::plannedOrStored(Session& session) {
+  const CommandLine& commandLine = session.commandLine();
+  const std::optional<llvm::StringRef> stored = commandLine.value(PlanFlag.name);
+  return stored ? withStoredPlan(session, *stored, commandLine.operands())
+                : planned(session, commandLine.operands());
+}
+
+void CompiledTarget::emit(llvm::StringRef to, llvm::StringRef path) {
+  auto draw = [&](llvm::raw_ostream& out) {
+    to == "dot" ? pipeline_->printDot(out) : pipeline_->printHtml(out);
+  };
+  if (to == "dot" || to == "html")
+    writeResultFile(path, session_.out(), draw, session_.diagnostics());
+  else
+    pipeline_->emit(to, path);
+  session_.stopOnErrors();
+  session_.endPhase("emit");
+}
+
+void CompiledTarget::reserve() {
+  if (!ledger_)
+    return;
+  Ledger& ledger = ledger_->ledger();
+  const uint32_t id = ledger.nextId++;
+  pipeline_->book(ledger.reservations.emplace_back(Reservation{id, target_.name.str(), ledger_->now()}));
+  ledger_->save();
   ledger_.reset();
+  print(session_.err(), "Booked; 'rslc release {} {}' frees it.\n",
+        printable(shellWord(*session_.commandLine().value("--reserve"))), id);
 }
 
 } // namespace rsl

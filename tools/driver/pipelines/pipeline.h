@@ -25,7 +25,9 @@ public:
   virtual std::string summary() const = 0;
   virtual void printText(llvm::raw_ostream& out) const = 0;
   virtual void printJson(llvm::raw_ostream& out) const = 0;
-  /// `to` is a value of `--to`.
+  virtual void printDot(llvm::raw_ostream& out) const = 0;
+  virtual void printHtml(llvm::raw_ostream& out) const = 0;
+  /// For a scheduler or Kubernetes, by its name in `--to`. This one only reports what goes wrong.
   virtual void emit(llvm::StringRef to, llvm::StringRef path) const = 0;
 
   /// Before planning: keeps off what the ledger has booked. A workflow finds that in its nodes instead.
@@ -39,6 +41,15 @@ public:
   /// The target's IR, and what the passes find, up to and including `lastPass`. It needs no plan.
   virtual void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) = 0;
 };
+
+struct PassPrinter {
+  llvm::StringRef name;
+  std::function<void()> print;
+};
+
+/// For `printIr`: each under a heading, up to and including `lastPass`.
+void printPasses(llvm::ArrayRef<PassPrinter> passes, std::optional<llvm::StringRef> lastPass,
+                 llvm::raw_ostream& out);
 
 std::unique_ptr<TargetPipeline> makeWorkflowPipeline(Session& session, Program& program,
                                                      const Network& network, const Target& target,
@@ -54,13 +65,15 @@ std::unique_ptr<TargetPipeline> makeDeploymentPipeline(Session& session, const P
 std::vector<Flag> programFlags(std::vector<Flag> own = {});
 std::vector<Flag> planningFlags(std::vector<Flag> own = {});
 
+inline constexpr Flag PinFlag{"--pin", "", "Send each job to its planned host, not to any like it"};
+inline constexpr Flag PlanFlag{"--plan", "PLAN", "Take this saved plan instead of planning"};
+
 /// The `--set`s of the command line, after those in `stored`.
 Overrides overridesFrom(const CommandLine& commandLine, Overrides stored = {});
 
 SearchOptions searchOptionsFrom(const Session& session);
+llvm::StringRef strategyFrom(const Session& session);
 
-/// `paths`, which must not be empty.
-llvm::ArrayRef<llvm::StringRef> inputFiles(llvm::ArrayRef<llvm::StringRef> paths);
 FrontendOptions frontendOptions(const Session& session, const Overrides& overrides);
 
 /// Nothing if there were errors.
@@ -83,15 +96,21 @@ public:
   static std::unique_ptr<CompiledTarget> withStoredPlan(Session& session, llvm::StringRef planPath,
                                                         llvm::ArrayRef<llvm::StringRef> paths);
 
+  /// Takes the plan of `--plan`, or else makes one.
+  static std::unique_ptr<CompiledTarget> plannedOrStored(Session& session);
+
+  /// Writes the plan in the form that `--to` calls `to`, or fails the command.
+  void emit(llvm::StringRef to, llvm::StringRef path);
+  /// With `--reserve`, books the plan and lets the next planner have the ledger. A command calls this once
+  /// it knows that it has a use for the plan.
+  void reserve();
+
   Program& program() { return program_; }
-  const Network& network() const { return network_; }
   const Target& target() const { return target_; }
   TargetPipeline& pipeline() { return *pipeline_; }
 
 private:
-  /// With `--reserve`, books the plan and lets the next planner have the ledger.
-  void reserve(Session& session);
-
+  Session& session_;
   std::optional<LedgerFile> ledger_;
   Overrides overrides_;
   Program program_;

@@ -101,7 +101,7 @@ ExitStatus planAllRequests(Session& session, bool asJson, llvm::function_ref<boo
     throw UsageError{"--reserve books one target at a time, so it does not go with --all"};
   PlanHeader header;
   header.kind = "request";
-  header.strategy = commandLine.value("--strategy").value_or("auto");
+  header.strategy = strategyFrom(session);
   header.overrides = overridesFrom(commandLine);
   const std::optional<Program> program = compileFiles(session, commandLine.operands(), header.overrides);
   if (program && program->requests.empty())

@@ -31,21 +31,17 @@ public:
     out << '\n';
   }
 
+  void printDot(llvm::raw_ostream& out) const override { emitDot(planned(), out); }
+  void printHtml(llvm::raw_ostream& out) const override { emitHtml(planned(), out); }
+
   void emit(llvm::StringRef to, llvm::StringRef path) const override {
-    auto draw = [&](llvm::raw_ostream& out) {
-      to == "dot" ? emitDot(planned(), out) : emitHtml(planned(), out);
-    };
-    if (to == "dot" || to == "html")
-      writeResultFile(path, session_.out(), draw, session_.diagnostics());
-    else if (to == "kubernetes")
+    if (to == "kubernetes")
       emitPlaces(path);
     else
       session_.diagnostics()
           .report(Code::CannotEmit, request_.origin, "'{}' is a request, and {} runs only workflows",
                   request_.name, to)
           .help("'rslc emit --to html' draws it, and 'rslc plan --format json' gives its picks");
-    session_.stopOnErrors();
-    session_.endPhase("emit");
   }
 
   void avoid(const Ledger& ledger, double now) override {
@@ -58,7 +54,7 @@ public:
 
   void explain(const SearchOptions& options) override {
     llvm::raw_ostream& out = session_.out();
-    const llvm::StringRef strategy = session_.commandLine().value("--strategy").value_or("auto");
+    const llvm::StringRef strategy = strategyFrom(session_);
     selection::Outcome outcome = planner_.search(request_, strategy, options);
     if (outcome.verdict == Verdict::GaveUp &&
         (strategy != "auto" || planner_.optionsFrom(options).routesSeparately)) {
@@ -77,12 +73,8 @@ public:
   }
 
   void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) override {
-    const std::vector<std::string> passes{"expand", "split"};
-    if (lastPass && !llvm::is_contained(passes, *lastPass))
-      throw unknownChoice("pass", *lastPass, passes);
-    printExpanded(out << "// after expand\n");
-    if (lastPass != "expand")
-      printSplit(out << "// after split\n");
+    printPasses({{"expand", [&] { printExpanded(out); }}, {"split", [&] { printSplit(out); }}}, lastPass,
+                out);
   }
 
 private:

@@ -3,19 +3,6 @@
 #include "ir/verify/request_verifier.h"
 
 namespace rsl {
-namespace {
-
-const selection::Strategy& findRequestStrategy(llvm::StringRef name) {
-  std::vector<std::string> names;
-  for (const selection::Strategy* strategy : selection::allStrategies()) {
-    if (strategy->name == name)
-      return *strategy;
-    names.push_back(strategy->name.str());
-  }
-  throw unknownChoice("strategy", name, names);
-}
-
-} // namespace
 
 RequestPlanner::RequestPlanner(Session& session, const Program& program, const Network& network)
     : session_(session), network_(network), offers_(program.pool, program.ports),
@@ -27,8 +14,9 @@ selection::Options RequestPlanner::optionsFrom(const SearchOptions& options) con
 
 selection::Outcome RequestPlanner::search(const Request& request, llvm::StringRef strategy,
                                           const SearchOptions& options) {
-  selection::Outcome outcome =
-      selection::planRequest(problemOf(request), sieve_, findRequestStrategy(strategy), optionsFrom(options));
+  const auto known = llvm::make_pointee_range(selection::allStrategies());
+  selection::Outcome outcome = selection::planRequest(
+      problemOf(request), sieve_, chooseByName("strategy", strategy, known), optionsFrom(options));
   if (!outcome.misfit.empty())
     throw UsageError{fmt::format("the strategy '{}' does not fit the request '{}': {}", strategy,
                                  request.name, outcome.misfit)};

@@ -24,9 +24,7 @@ TaskId taskNamed(const Workflow& workflow, llvm::StringRef name) {
       return task;
     nearMiss.offer(workflow.tasks[task].name);
   }
-  throw UsageError{
-      fmt::format("there is no task '{}'{}", name,
-                  nearMiss.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearMiss.best()))};
+  throw UsageError{fmt::format("there is no task '{}'{}", name, didYouMean(nearMiss))};
 }
 
 /// Explains one task of each declaration that has some that fit nowhere. Returns whether there is one.

@@ -105,7 +105,7 @@ public:
   }
 
 private:
-  FamilyFigures& familyOf(const Task& task) { return families_[task.name.split('[').first]; }
+  FamilyFigures& familyOf(const Task& task) { return families_[familyName(task.name)]; }
 
   Workflow& workflow_;
   IdVector<TaskId, const Measured*> measured_;

@@ -13,13 +13,8 @@ namespace rsl {
 namespace {
 
 const SchedulingStrategy& findSchedulingStrategy(llvm::StringRef name) {
-  std::vector<std::string> names;
-  for (const SchedulingStrategy* strategy : schedulingStrategies()) {
-    if (strategy->name == name)
-      return *strategy;
-    names.push_back(strategy->name.str());
-  }
-  throw unknownChoice("strategy", name, names);
+  const auto known = llvm::make_pointee_range(schedulingStrategies());
+  return chooseByName("strategy", name, known);
 }
 
 class WorkflowPipeline final : public TargetPipeline {
@@ -33,6 +28,7 @@ public:
     const SchedulingStrategy& strategy = findSchedulingStrategy(header.strategy);
     const Eligibility eligibility = placeableEligibility();
     const SchedulingProblem problem(workflow_, network_, eligibility);
+    // With --tradeoff, the plan itself is this share of the work, and the curve is the rest.
     const double share = session_.commandLine().has("--tradeoff") ? 0.1 : 1;
     SchedulingOutcome outcome =
         scheduleWorkflow(problem, strategy, options.part(0, share), program_.currency);
@@ -80,31 +76,26 @@ public:
     writeWorkflowPlan(out, plan_, workflow_, program_.pool, program_.currency);
   }
 
+  void printDot(llvm::raw_ostream& out) const override {
+    emitDot(planned(reduceTransitively(workflow_.graph)), out);
+  }
+
+  void printHtml(llvm::raw_ostream& out) const override {
+    emitHtml(planned(reduceTransitively(workflow_.graph)), program_.currency, out);
+  }
+
   void emit(llvm::StringRef to, llvm::StringRef path) const override {
-    const IdLists<TaskId, TaskId> parents = reduceTransitively(workflow_.graph);
-    const PlannedWorkflow planned{workflow_, network_,     plan_,
-                                  parents,   compilation_, session_.commandLine().has("--pin")};
-    if (to == "dot") {
-      writeResultFile(
-          path, session_.out(), [&](llvm::raw_ostream& out) { emitDot(planned, out); },
-          compilation_.diagnostics);
-    } else if (to == "html") {
-      writeResultFile(
-          path, session_.out(), [&](llvm::raw_ostream& out) { emitHtml(planned, program_.currency, out); },
-          compilation_.diagnostics);
-    } else if (to == "kubernetes") {
+    if (to == "kubernetes") {
       compilation_.diagnostics
           .report(Code::CannotEmit, workflow_.origin, "'{}' is a workflow, and Kubernetes is for components",
                   workflow_.name)
           .help("its tasks run on htcondor, slurm or make");
-    } else {
-      OutputFolder folder(path, compilation_.diagnostics);
-      emitForEngine(to, planned, folder);
-      session_.stopOnErrors();
-      folder.commit();
+      return;
     }
-    session_.stopOnErrors();
-    session_.endPhase("emit");
+    OutputFolder folder(path, compilation_.diagnostics);
+    emitForEngine(to, planned(reduceTransitively(workflow_.graph)), folder);
+    if (!compilation_.diagnostics.hasErrors())
+      folder.commit();
   }
 
   void book(Reservation& reservation) const override {
@@ -112,31 +103,25 @@ public:
   }
 
   void explain(const SearchOptions& options) override {
-    const llvm::StringRef strategy = session_.commandLine().value("--strategy").value_or("auto");
+    const llvm::StringRef strategy = strategyFrom(session_);
     explainWorkflow(session_, workflow_, network_, program_.currency, findSchedulingStrategy(strategy),
                     options);
   }
 
   void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) override {
-    using Printer = void (WorkflowPipeline::*)(llvm::raw_ostream&) const;
-    static constexpr std::pair<llvm::StringRef, Printer> Passes[] = {
-        {"expand", &WorkflowPipeline::printExpanded},
-        {"eligibility", &WorkflowPipeline::printEligibility},
-        {"critical-path", &WorkflowPipeline::printCriticalPath},
-        {"clustering", &WorkflowPipeline::printClustering},
-        {"transitive-reduction", &WorkflowPipeline::printReduction}};
-    const auto names = llvm::make_first_range(Passes);
-    if (lastPass && !llvm::is_contained(names, *lastPass))
-      throw unknownChoice("pass", *lastPass, std::vector<std::string>(names.begin(), names.end()));
-    for (const auto& [name, printer] : Passes) {
-      print(out, "// after {}\n", name);
-      (this->*printer)(out);
-      if (name == lastPass)
-        break;
-    }
+    printPasses({{"expand", [&] { dump(workflow_, program_.pool, out); }},
+                 {"eligibility", [&] { printEligibility(out); }},
+                 {"critical-path", [&] { printCriticalPath(out); }},
+                 {"clustering", [&] { printClustering(out); }},
+                 {"transitive-reduction", [&] { printReduction(out); }}},
+                lastPass, out);
   }
 
 private:
+  PlannedWorkflow planned(const IdLists<TaskId, TaskId>& parents) const {
+    return {workflow_, network_, plan_, parents, compilation_, session_.commandLine().has(PinFlag.name)};
+  }
+
   Eligibility placeableEligibility() const {
     Eligibility eligibility(workflow_, network_, compilation_.environment);
     if (reportUnplaceable(workflow_, network_, eligibility, compilation_.environment,
@@ -164,8 +149,6 @@ private:
     takeFigures(plan_, replay);
     session_.endPhase("verify");
   }
-
-  void printExpanded(llvm::raw_ostream& out) const { dump(workflow_, program_.pool, out); }
 
   void printEligibility(llvm::raw_ostream& out) const {
     const Eligibility eligibility(workflow_, network_, compilation_.environment);

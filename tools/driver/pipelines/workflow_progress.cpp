@@ -66,6 +66,44 @@ NodeId nodeOfSlot(const Pool& pool, llvm::StringRef slot) {
   return {};
 }
 
+/// Finds the node of a log that runs a task.
+class LoggedJobs {
+public:
+  struct Job {
+    const NodeLog::Node* node;
+    /// How long after the start of the job the task was planned to start.
+    double delay = 0;
+  };
+
+  /// Only the table in the DAG's folder tells of joined jobs, and of a DAG of a part of the workflow.
+  LoggedJobs(const NodeLog& log, llvm::StringRef logPath) : log_(log) {
+    const llvm::StringRef folder = llvm::sys::path::parent_path(logPath);
+    const std::vector<RunTask> tasks = RunState::tasksIn(folder.empty() ? "." : folder);
+    for (const RunTask& task : tasks)
+      if (const NodeLog::Node* node = named(dagNodeName(tasks[task.job].name, task.job)))
+        byKey_.try_emplace(task.key, Job{node, task.plannedStart - tasks[task.job].plannedStart});
+  }
+
+  /// In a DAG that rslc wrote, or else in one whose nodes are named like the tasks.
+  std::optional<Job> find(const Workflow& workflow, TaskId task) const {
+    const llvm::StringRef name = workflow.tasks[task].name;
+    if (const NodeLog::Node* node = named(dagNodeName(name, task.index())))
+      return Job{node};
+    if (const auto listed = byKey_.find(taskKey(name)); listed != byKey_.end())
+      return listed->second;
+    return named(name) ? std::optional(Job{named(name)}) : std::nullopt;
+  }
+
+private:
+  const NodeLog::Node* named(llvm::StringRef name) const {
+    const auto found = log_.nodes.find(name);
+    return found == log_.nodes.end() ? nullptr : &found->second;
+  }
+
+  const NodeLog& log_;
+  llvm::StringMap<Job> byKey_;
+};
+
 Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& pool, llvm::StringRef path) {
   // DAGMan's logs about itself stand for the one about its jobs.
   const bool isOwnLog = path.consume_back(".dagman.out") || path.consume_back(".dagman.log");
@@ -81,23 +119,21 @@ Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& p
                          ? std::max<double>(log->lastEvent, session.compilation().environment.now)
                          : log->lastEvent;
   Progress progress{{}, now - log->firstEvent};
+  const LoggedJobs jobs(*log, path);
   llvm::StringMap<NodeId> slots;
   bool namesAny = false;
   for (const TaskId task : workflow.tasks.ids()) {
     TaskProgress& known = progress.tasks[progress.tasks.add({})];
-    // In a DAG that rslc wrote, or else in one whose nodes are named like the tasks.
-    auto found = log->nodes.find(fmt::format("{}-{}", safeName(workflow.tasks[task].name), task.index()));
-    if (found == log->nodes.end())
-      found = log->nodes.find(workflow.tasks[task].name);
-    if (found == log->nodes.end())
+    const std::optional<LoggedJobs::Job> job = jobs.find(workflow, task);
+    if (!job)
       continue;
     namesAny = true;
-    const NodeLog::Node& node = found->second;
+    const NodeLog::Node& node = *job->node;
     known.isFinished = node.stage == NodeLog::Stage::Succeeded;
     if (const auto [slot, isNew] = slots.try_emplace(node.slot); !node.slot.empty())
       known.node = isNew ? slot->second = nodeOfSlot(pool, node.slot) : slot->second;
-    if (node.stage == NodeLog::Stage::Running)
-      known.running = now - node.started;
+    if (node.stage == NodeLog::Stage::Running && node.started + job->delay <= now)
+      known.running = now - node.started - job->delay;
   }
   if (namesAny)
     return progress;
