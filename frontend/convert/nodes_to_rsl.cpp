@@ -66,7 +66,7 @@ public:
         if (setting.engine == engineNamed(Symbol(engine)))
           fields.push_back(fmt::format("{} = {}", rslName(setting.name.text()), toText(*setting.value)));
       if (!fields.empty())
-        statements.push_back(fmt::format("{} = [{}];", engine, fmt::join(fields, "; ")));
+        statements.push_back(fmt::format("{} = {};", engine, rslRecord(fields)));
     }
     return statements;
   }

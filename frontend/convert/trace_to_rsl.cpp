@@ -3,6 +3,7 @@
 #include "frontend/convert/trace_to_rsl.h"
 
 #include "frontend/readers/trace_builder.h"
+#include "ir/expr/interpolation.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -20,6 +21,29 @@ std::string plainPath(llvm::StringRef path) {
   return path.starts_with('/') ? plain : plain.substr(1);
 }
 
+/// A list of words, or a shell command whose holes are strings.
+std::string commandText(Value command) {
+  if (!command.isCommand()) {
+    std::vector<std::string> words;
+    for (const Value word : command.asList())
+      words.push_back(rslString(word.asString()));
+    return rslList(words);
+  }
+  std::string line;
+  const Value* hole = command.asCommand().holes;
+  for (const Expr* part : command.asCommand().shell->operands)
+    line +=
+        part->op == Op::Hole ? '{' + rslString((hole++)->asString()) + '}' : part->literal.asString().str();
+  return rslScript(line);
+}
+
+std::string environmentText(const Ad& env) {
+  std::vector<std::string> fields;
+  for (const auto [name, value] : llvm::zip(env.names(), env.values()))
+    fields.push_back(fmt::format("{} = {}", rslName(name.text()), rslString(value.asString())));
+  return rslRecord(fields);
+}
+
 class TraceWriter {
 public:
   explicit TraceWriter(const Workflow& trace) : trace_(trace), assumedLeft_(trace.assumedCount) {}
@@ -30,11 +54,18 @@ public:
       nameTask(task);
     for (const TaskId task : trace_.tasks.ids())
       body_.push_back(taskText(task));
-    return rslComment("A trace has no commands: give each task a `run` before you emit it.") + notes_ +
-           rslBlock("workflow " + rslName(trace_.name), body_);
+    return noteOnCommands() + notes_ + rslBlock("workflow " + rslName(trace_.name), body_);
   }
 
 private:
+  std::string noteOnCommands() const {
+    const size_t without =
+        llvm::count_if(trace_.tasks, [](const Task& task) { return task.command.isUndefined(); });
+    if (without == trace_.tasks.size())
+      return rslComment("A trace has no commands: give each task a `run` before you emit it.");
+    return without > 0 ? rslComment("Some tasks have no command: give each a `run` before you emit it.") : "";
+  }
+
   void nameFiles() {
     IdVector<FileId, size_t> producers(trace_.files.size());
     for (const Output& output : trace_.outputs.all())
@@ -74,11 +105,11 @@ private:
   void nameTask(TaskId task) {
     const llvm::StringRef name = trace_.tasks[task].name;
     references_.add(rslName(name));
-    if (!name.equals_insensitive("work") && !name.equals_insensitive("cpus"))
+    if (!llvm::is_contained<llvm::StringRef>({"work", "cpus", "env", "run"}, name.lower()))
       return;
     UniqueNames names;
     for (const Task& other : trace_.tasks)
-      names.claim(other.name);
+      names.reserve(other.name);
     references_[task] = names.claim(fmt::format("{}_task", name));
     body_.push_back(fmt::format("let {} = {};", references_[task], name));
   }
@@ -114,6 +145,10 @@ private:
     for (const Output& output : trace_.outputs[id])
       statements.push_back(fmt::format("output {}{};", outputNames_[&output],
                                        output.size > 0 ? " size " + sizeText(output.size) : ""));
+    if (task.env.isAd())
+      statements.push_back(fmt::format("env = {};", environmentText(task.env.asAd())));
+    if (!task.command.isUndefined())
+      statements.push_back(fmt::format("run = {};", commandText(task.command)));
     return rslBlock("task " + rslName(task.name), statements);
   }
 

@@ -1,6 +1,6 @@
 // Pegasus DAX 2.1 and 3.
+#include "frontend/readers/dax_commands.h"
 #include "frontend/readers/trace_builder.h"
-#include "frontend/readers/xml.h"
 
 namespace rsl {
 namespace {
@@ -12,9 +12,12 @@ public:
         trace_(reading.source(), nameOf(xml_.root()), reading.compilation()) {}
 
   Imported read() {
-    for (const pugi::xml_node element : elementsIn(xml_.root()))
-      if (localName(element) == "file" || localName(element) == "executable")
-        catalogueEntry(element);
+    for (const pugi::xml_node element : elementsIn(xml_.root())) {
+      if (localName(element) == "file")
+        file(element);
+      else if (localName(element) == "executable")
+        executable(element);
+    }
     for (const pugi::xml_node element : elementsIn(xml_.root())) {
       const llvm::StringRef name = localName(element);
       if (name == "job" || name == "dax" || name == "dag")
@@ -24,14 +27,19 @@ public:
       else if (!llvm::is_contained({"file", "filename", "executable", "metadata"}, name))
         leaveOut(element);
     }
-    return trace_.finish();
+    Imported imported = trace_.finish();
+    if (hasCommands_ && !imported.workflows.empty())
+      dropCommandsIfUnfit(imported.workflows.front());
+    return imported;
   }
 
 private:
   /// What a job's profiles, or those of its executable, say.
-  struct Needs {
+  struct Profiles {
     std::optional<double> runtime;
     double cores = 1;
+    llvm::StringRef program;
+    llvm::SmallVector<pugi::xml_node, 0> environment;
   };
 
   /// The synthetic generator calls every workflow "test".
@@ -44,13 +52,19 @@ private:
     return fmt::format("{}::{}", element.attribute("namespace").value(), element.attribute("name").value());
   }
 
+  static llvm::StringRef versionOf(pugi::xml_node element) {
+    return element.attribute("version").as_string("1.0");
+  }
+
   void leaveOut(pugi::xml_node element) {
     const llvm::StringRef name = localName(element);
-    if (llvm::is_contained({"argument", "stdin", "stdout", "stderr"}, name))
-      reading_.leaveOut(xml_.rangeOf(element), "the jobs' commands are left out",
-                        "to run the workflow, convert it to RSL and give each task a 'run'");
+    if (name == "argument" || isStream(element))
+      reading_.leaveOut(xml_.rangeOf(element),
+                        "a job has no command unless an <executable> gives its local path",
+                        R"(add <executable name="NAME"><pfn url="file:///PATH"/></executable>)");
     else if (name == "profile")
-      reading_.leaveOut(xml_.rangeOf(element), "profiles other than run times and cores are left out");
+      reading_.leaveOut(xml_.rangeOf(element),
+                        "profiles other than run times, cores and a command's environment are left out");
     else
       reading_.leaveOut(xml_.rangeOf(element), fmt::format("<{}> is left out", name));
   }
@@ -71,54 +85,129 @@ private:
                                   element.child_value())};
   }
 
-  void readProfile(pugi::xml_node profile, Needs& needs) {
-    const std::string key =
-        fmt::format("{}.{}", profile.attribute("namespace").value(), profile.attribute("key").value());
+  void readProfile(pugi::xml_node profile, Profiles& profiles) {
+    const llvm::StringRef space = profile.attribute("namespace").value();
+    const std::string key = fmt::format("{}.{}", space, profile.attribute("key").value());
     if (key == "pegasus.runtime" || key == "pegasus.job.runtime")
-      needs.runtime = numberIn(profile);
+      profiles.runtime = numberIn(profile);
     else if (key == "pegasus.cores" || key == "condor.request_cpus")
-      needs.cores = numberIn(profile);
+      profiles.cores = numberIn(profile);
+    else if (space == "env")
+      profiles.environment.push_back(profile);
     else
       leaveOut(profile);
   }
 
-  void catalogueEntry(pugi::xml_node entry) {
+  void file(pugi::xml_node entry) {
     if (const std::optional<double> size = sizeOf(entry))
       sizes_[entry.attribute("name").value()] = *size;
     for (const pugi::xml_node part : elementsIn(entry)) {
-      if (localName(part) == "profile" && localName(entry) == "executable")
-        readProfile(part, executables_[transformationOf(entry)]);
+      if (localName(part) == "pfn")
+        reading_.leaveOut(xml_.rangeOf(part), "the <pfn> of a file is left out",
+                          "to run the workflow, put the file in the working directory");
       else if (localName(part) != "metadata")
         leaveOut(part);
     }
   }
 
-  void job(pugi::xml_node element) {
-    if (localName(element) != "job")
-      reading_.leaveOut(xml_.rangeOf(element),
-                        "a sub-workflow counts as one task, and its own file is not read");
-    Needs needs = executables_.lookup(transformationOf(element));
-    if (const std::optional<double> runtime = xml_.number(element, "runtime"))
-      needs.runtime = runtime;
-    for (const pugi::xml_node part : elementsIn(element)) {
+  void executable(pugi::xml_node entry) {
+    Profiles& profiles = executables_[transformationOf(entry)][versionOf(entry)];
+    for (const pugi::xml_node part : elementsIn(entry)) {
+      const llvm::StringRef path = localPathIn(part.attribute("url").value());
       if (localName(part) == "profile")
-        readProfile(part, needs);
-      else if (localName(part) != "uses" && localName(part) != "metadata")
+        readProfile(part, profiles);
+      else if (localName(part) == "pfn" && profiles.program.empty() && !path.empty())
+        profiles.program = path;
+      else if (localName(part) == "pfn")
+        reading_.leaveOut(xml_.rangeOf(part),
+                          "of an executable, only the first <pfn> with a local path is read");
+      else if (localName(part) != "metadata")
         leaveOut(part);
     }
-    trace_.task(xml_.required(element, "id"), xml_.rangeOf(element), needs.runtime, needs.cores);
+    if (!profiles.program.empty() && !entry.attribute("installed").as_bool(true))
+      reading_.leaveOut(xml_.rangeOf(entry),
+                        "executables are not staged, so each machine needs them at their path");
+  }
 
-    for (const pugi::xml_node use : elementsIn(element)) {
+  /// Those of the executable with the job's version, or else of the only one with its name.
+  Profiles inheritedBy(pugi::xml_node job) const {
+    const auto found = executables_.find(transformationOf(job));
+    if (found == executables_.end())
+      return {};
+    return found->second.size() == 1 ? found->second.begin()->second : found->second.lookup(versionOf(job));
+  }
+
+  void job(pugi::xml_node element) {
+    const bool isJob = localName(element) == "job";
+    if (!isJob)
+      reading_.leaveOut(xml_.rangeOf(element),
+                        "a sub-workflow counts as one task, and its own file is not read");
+    Profiles profiles = isJob ? inheritedBy(element) : Profiles();
+    if (const std::optional<double> runtime = xml_.number(element, "runtime"))
+      profiles.runtime = runtime;
+    const bool runs = !profiles.program.empty();
+    for (const pugi::xml_node part : elementsIn(element)) {
+      const llvm::StringRef name = localName(part);
+      if (name == "profile")
+        readProfile(part, profiles);
+      else if (name != "uses" && name != "metadata" && !(runs && (name == "argument" || isStream(part))))
+        leaveOut(part);
+    }
+    trace_.task(xml_.required(element, "id"), xml_.rangeOf(element), profiles.runtime, profiles.cores);
+    addFiles(element, runs);
+    if (runs)
+      trace_.runs(daxCommand(profiles.program, element, xml_, reading_), environmentOf(profiles));
+    else if (!profiles.environment.empty())
+      leaveOut(profiles.environment.front());
+    hasCommands_ |= runs;
+  }
+
+  void addFiles(pugi::xml_node job, bool withStreams) {
+    llvm::DenseSet<llvm::StringRef> used;
+    for (const pugi::xml_node use : elementsIn(job)) {
       if (localName(use) != "uses")
         continue;
-      const llvm::StringRef path = xml_.required(use, use.attribute("name") ? "name" : "file");
-      const llvm::StringRef link = use.attribute("link").value();
+      const llvm::StringRef path = daxFileName(use, xml_);
+      const std::string link = llvm::StringRef(use.attribute("link").value()).trim().lower();
       const double size = sizeOf(use).value_or(sizes_.lookup(path));
-      if (link == "input" || link == "inout")
+      const bool isRead = link == "input" || link == "inout";
+      const bool isWritten = link == "output" || link == "inout";
+      if (isRead)
         trace_.reads(path, size);
-      if (link == "output" || link == "inout")
+      if (isWritten)
         trace_.writes(path, size);
+      if (!isRead && !isWritten && link != "none")
+        reading_.leaveOut(xml_.rangeOf(use), R"(a <uses> whose link is not "input" or "output" is left out)");
+      if (withStreams && (isRead || isWritten))
+        used.insert(path);
     }
+    // The file of a stream need not have a <uses> of its own.
+    for (const pugi::xml_node stream : elementsIn(job)) {
+      const llvm::StringRef path = withStreams && isStream(stream) ? daxFileName(stream, xml_) : "";
+      if (path.empty() || path == "/dev/null" || used.contains(path))
+        continue;
+      if (localName(stream) == "stdin")
+        trace_.reads(path, sizes_.lookup(path));
+      else
+        trace_.writes(path, sizes_.lookup(path));
+    }
+  }
+
+  /// A record, or undefined. Its names ignore case, so it cannot hold two that differ in nothing else.
+  Value environmentOf(const Profiles& profiles) {
+    if (profiles.environment.empty())
+      return Value::undefined();
+    Arena& arena = reading_.compilation().arena;
+    AdBuilder record(arena);
+    llvm::StringMap<llvm::StringRef> spellings;
+    for (const pugi::xml_node profile : profiles.environment) {
+      const llvm::StringRef name = profile.attribute("key").value();
+      if (isIdentifier(name) && spellings.try_emplace(name.lower(), name).first->second == name)
+        record.set(Symbol(name), Value::string(arena.save(profile.child_value())));
+      else
+        reading_.leaveOut(xml_.rangeOf(profile), fmt::format("the variable '{}' is left out", name));
+    }
+    return Value::ad(record.finish());
   }
 
   void child(pugi::xml_node element) {
@@ -127,11 +216,23 @@ private:
         trace_.depends(xml_.required(parent, "ref"), xml_.required(element, "ref"), xml_.rangeOf(parent));
   }
 
+  void dropCommandsIfUnfit(Workflow& trace) {
+    const std::string obstacle = obstacleToRunning(trace);
+    if (obstacle.empty())
+      return;
+    reading_.leaveOut(xml_.rangeOf(xml_.root()), "the jobs' commands are left out, since " + obstacle,
+                      "mend that, or convert the workflow to RSL and give each task a 'run'");
+    for (Task& task : trace.tasks)
+      task.command = task.env = Value::undefined();
+  }
+
   Reading& reading_;
   XmlFile xml_;
   TraceBuilder trace_;
   llvm::StringMap<double> sizes_;
-  llvm::StringMap<Needs> executables_;
+  /// By name, and then by version.
+  llvm::StringMap<llvm::StringMap<Profiles>> executables_;
+  bool hasCommands_ = false;
 };
 
 Imported readDax(Reading& reading) { return DaxReader(reading).read(); }

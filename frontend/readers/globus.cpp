@@ -13,10 +13,6 @@ bool isUrl(llvm::StringRef text) { return text.contains("://"); }
 bool isRelative(llvm::StringRef path) {
   return !path.starts_with('/') && !path.starts_with(LateVariableMark);
 }
-bool isVariableName(llvm::StringRef name) {
-  return !name.empty() && !llvm::isDigit(name.front()) &&
-         llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; });
-}
 
 /// `text` as one word inside `sh"""..."""`. What is not plain goes into a hole, which quotes it.
 std::string shellWordFor(llvm::StringRef text) {
@@ -63,10 +59,7 @@ public:
 
     addPorts("input", inputs_);
     addPorts("output", outputs_);
-    if (script_.size() == 1 && !plainWords_.empty())
-      statements_.push_back(fmt::format("run = {};", rslList(plainWords_)));
-    else
-      statements_.push_back(fmt::format("run = sh\"\"\"\n  {}\n\"\"\";", fmt::join(script_, "\n  ")));
+    set("run", script_.size() == 1 && !plainWords_.empty() ? rslList(plainWords_) : rslScript(script_));
     if (copies_ == 1)
       return rslBlock("task " + rslName(name_), statements_);
     return rslBlock(fmt::format("for copy in 1..{}", rslNumber(copies_)),
@@ -111,7 +104,7 @@ private:
       if (const std::string text = relations_.text(key); !text.empty() && !isLate(text))
         settings.push_back(fmt::format("{} = {}", setting, rslString(text)));
     if (!settings.empty())
-      set("slurm", fmt::format("[{}]", fmt::join(settings, "; ")));
+      set("slurm", rslRecord(settings));
   }
 
   /// The limit is also the only estimate that there is. xRSL's CPU time is that of all cores together.
@@ -141,7 +134,7 @@ private:
     for (const GlobusValue* pair : pairs("environment")) {
       const llvm::StringRef name = pair->items[0].text;
       const llvm::StringRef value = pair->items[1].text;
-      if (!isVariableName(name))
+      if (!isIdentifier(name))
         reading_.leaveOut(pair->range,
                           fmt::format("'{}' is left out, as no shell variable can be called so", name));
       else if (isLate(value) || !names.insert(name.lower()).second)
@@ -150,7 +143,7 @@ private:
         fields.push_back(fmt::format("{} = {}", rslName(name), rslString(value)));
     }
     if (!fields.empty())
-      set("env", fmt::format("[{}]", fmt::join(fields, "; ")));
+      set("env", rslRecord(fields));
   }
 
   void readDirectories() {
@@ -231,7 +224,7 @@ private:
     llvm::StringRef path = executable->text;
     path.consume_front("file://");
     if (const llvm::StringRef head = path.split('/').first;
-        head.starts_with('$') && isVariableName(head.drop_front()))
+        head.starts_with('$') && isIdentifier(head.drop_front()))
       return LateVariableMark + head.drop_front().str() + LateVariableMark +
              path.drop_front(head.size()).str();
     if (isUrl(path)) {

@@ -67,6 +67,12 @@ std::string rslList(llvm::ArrayRef<std::string> items) {
   return "[\n  " + llvm::join(items, ",\n  ") + ",\n]";
 }
 
+std::string rslRecord(llvm::ArrayRef<std::string> fields) { return '[' + llvm::join(fields, "; ") + ']'; }
+
+std::string rslScript(llvm::ArrayRef<std::string> lines) {
+  return "sh\"\"\"\n  " + llvm::join(lines, "\n  ") + "\n\"\"\"";
+}
+
 std::string rslListStatement(llvm::StringRef keyword, llvm::ArrayRef<std::string> items) {
   return fmt::format("{} {};", keyword, items.size() == 1 ? items.front() : rslList(items));
 }

@@ -20,6 +20,10 @@ std::string rslNumber(double number);
 std::string rslQuantity(double amount, Dimension dimension);
 /// `[a, b]`, on several lines if it is long.
 std::string rslList(llvm::ArrayRef<std::string> items);
+/// `[a = 1; b = 2]`, from fields such as `a = 1`.
+std::string rslRecord(llvm::ArrayRef<std::string> fields);
+/// `sh"""..."""` around lines that already have their holes.
+std::string rslScript(llvm::ArrayRef<std::string> lines);
 /// `keyword a;` or `keyword [a, b];`.
 std::string rslListStatement(llvm::StringRef keyword, llvm::ArrayRef<std::string> items);
 /// `head { statements }` with a newline, on one line if that is short.

@@ -43,6 +43,11 @@ void TraceBuilder::writes(llvm::StringRef path, double size) {
   workflow_.files[outputs_.back().file].isWritten = true;
 }
 
+void TraceBuilder::runs(Value command, Value env) {
+  currentTask().command = command;
+  currentTask().env = env;
+}
+
 void TraceBuilder::depends(llvm::StringRef parent, llvm::StringRef child, SourceRange origin) {
   edges_.push_back({compilation_.arena.save(parent), compilation_.arena.save(child), origin});
 }
@@ -83,11 +88,11 @@ TaskClassId TraceBuilder::classWith(double cores) {
 
 double TraceBuilder::checked(double figure) {
   if (figure > LargestFigure)
-    compilation_.diagnostics.report(Code::BadFormat, (workflow_.tasks.end() - 1)->origin,
+    compilation_.diagnostics.report(Code::BadFormat, currentTask().origin,
                                     "this task has a time or a size of {}, which is too large to plan with",
                                     figure);
   if (figure < 0 && negatives_++ == 0)
-    firstNegative_ = (workflow_.tasks.end() - 1)->origin;
+    firstNegative_ = currentTask().origin;
   return std::max(0.0, figure);
 }
 

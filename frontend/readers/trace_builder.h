@@ -11,10 +11,11 @@ public:
   /// Without a name, the workflow is called after its file.
   TraceBuilder(SourceId source, llvm::StringRef name, Compilation& compilation);
 
-  /// Starts a task. The calls of `reads` and `writes` that follow belong to it.
+  /// Starts a task. The calls of `reads`, `writes` and `runs` that follow belong to it.
   void task(llvm::StringRef id, SourceRange origin, std::optional<double> work, double cores);
   void reads(llvm::StringRef path, double size);
   void writes(llvm::StringRef path, double size);
+  void runs(Value command, Value env);
   /// The tasks may come later.
   void depends(llvm::StringRef parent, llvm::StringRef child, SourceRange origin);
 
@@ -27,6 +28,7 @@ private:
     SourceRange origin;
   };
 
+  Task& currentTask() { return *(workflow_.tasks.end() - 1); }
   void closeTask();
   FileId fileId(llvm::StringRef path);
   TaskClassId classWith(double cores);
