@@ -16,17 +16,20 @@ using SheetRows = llvm::ArrayRef<SheetRow>;
 constexpr char NoSeparator = '\0';
 constexpr size_t RowsSampled = 200;
 
+/// A table that was copied out of Markdown has one at each end.
+bool isFence(const SheetRow& row) { return row.usedWidth() == 1 && row.cells.front().starts_with("```"); }
+
 class RowSplitter {
 public:
   RowSplitter(SourceId source, llvm::StringRef text, size_t start, char separator)
       : whole_{source, 0, 0}, text_(text), at_(start), separator_(separator) {}
 
-  /// Rows with nothing in them are left out, and comments do not count towards `mostRows`.
+  /// Fences and rows with nothing in them are left out, and comments do not count towards `mostRows`.
   Sheet split(size_t mostRows) {
     bool followsGap = false;
     while (at_ < text_.size() && mostRows > 0) {
       SheetRow next = row();
-      next.followsGap = std::exchange(followsGap, next.usedWidth() == 0);
+      next.followsGap = std::exchange(followsGap, next.usedWidth() == 0 || isFence(next));
       if (followsGap)
         continue;
       mostRows -= next.isComment ? 0 : 1;
@@ -149,6 +152,16 @@ size_t countTitles(SheetRows rows, char separator) {
   return isProse || isApart || standsOut(table) ? titles.size() : 0;
 }
 
+/// Whether the first row names groups of columns, with the merged cells empty, above the real header.
+bool startsWithGroups(SheetRows rows) {
+  if (rows.size() < 3)
+    return false;
+  const auto& groups = rows[0].cells;
+  const auto empty = static_cast<size_t>(llvm::count(groups, ""));
+  return empty > 1 && groups.size() - empty > 1 && !llvm::is_contained(rows[1].cells, "") &&
+         standsOut(rows.drop_front());
+}
+
 /// Many tools start the header with `#`. It differs from a comment in having a word for each column.
 bool isMarkedHeader(const SheetRow& comment, const SheetRow& next, llvm::StringRef text) {
   if (next.followsGap || comment.usedWidth() != next.cells.size() ||
@@ -175,8 +188,11 @@ bool dropComments(std::vector<SheetRow>& rows, llvm::StringRef text) {
 
 Sheet sheetWith(SourceId source, llvm::StringRef text, size_t start, char separator) {
   Sheet sheet = RowSplitter(source, text, start, separator).split(text.size());
-  if (!dropComments(sheet.rows, text))
-    sheet.rows.erase(sheet.rows.begin(), sheet.rows.begin() + countTitles(sheet.rows, separator));
+  if (dropComments(sheet.rows, text))
+    return sheet;
+  size_t above = countTitles(sheet.rows, separator);
+  above += startsWithGroups(SheetRows(sheet.rows).drop_front(above)) ? 1 : 0;
+  sheet.rows.erase(sheet.rows.begin(), sheet.rows.begin() + above);
   return sheet;
 }
 
