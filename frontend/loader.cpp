@@ -20,6 +20,7 @@ public:
       : files_(files), compilation_(compilation), diagnostics_(compilation.diagnostics), arena_(arena) {}
 
   LoadedProgram load(llvm::ArrayRef<llvm::StringRef> paths) {
+    hasOnePath_ = paths.size() == 1;
     loadModule("std.prelude", {});
     for (const llvm::StringRef path : paths)
       loadFile(path, nullptr);
@@ -47,18 +48,14 @@ private:
   }
 
   void loadFile(llvm::StringRef path, const Statement* import) {
-    const SourceRange from = import ? import->value.range : SourceRange();
     const auto status = files_.status(path);
     if (const auto known = status ? read_.find(status->getUniqueID()) : read_.end(); known != read_.end()) {
-      llvm::erase_if(program_.givenFiles,
-                     [&](const auto& file) { return import && file.first == known->second; });
+      if (import && known->second)
+        importAgain(known->second, *import);
       return;
     }
-    SourceId source = readSourceText(files_, path, from, compilation_.sources, diagnostics_);
-    program_.isComplete &= static_cast<bool>(source);
+    SourceId source = readFile(path, import);
     const Format* format = source ? recogniseFormat(compilation_.sources.text(source)) : nullptr;
-    if (source && import)
-      program_.importedAt[source] = from;
     if (source && !format)
       program_.rslSources.push_back(source);
     if (const SourceId translation = format ? loadForeign(*format, source, import) : SourceId()) {
@@ -67,14 +64,66 @@ private:
     }
     if (status)
       read_[status->getUniqueID()] = source;
-    if (source && !format)
+    if (!source)
+      return;
+    if (!format)
       loadRsl(source, /*isLibrary=*/false);
-    if (source && !import)
+    if (!import)
       program_.givenFiles.emplace_back(source, format);
-    if (source && !format && import && import->name) {
-      program_.aliasedSources[import->range] = source;
-      statements_.push_back(*import);
+    else if (import->name)
+      nameFile(source, *import);
+  }
+
+  SourceId readFile(llvm::StringRef path, const Statement* import) {
+    const SourceRange from = import ? import->value.range : SourceRange();
+    SourceId source = readSourceText(files_, path, from, compilation_.sources, diagnostics_);
+    // A pool that failed to be saved must not pass for an empty program, which lets tasks run anywhere.
+    if (source && compilation_.sources.text(source).trim().empty() && !mayBeEmpty(path)) {
+      diagnostics_.report(Code::BadFormat, from, "'{}' is empty", compilation_.sources.name(source))
+          .help("was it cut short, or did the command that wrote it fail?");
+      source = {};
     }
+    program_.isComplete &= static_cast<bool>(source);
+    if (source && import)
+      program_.importedAt[source] = from;
+    return source;
+  }
+
+  /// A lone file is the program, whatever its name.
+  bool mayBeEmpty(llvm::StringRef path) const {
+    return path.ends_with(".rsl") || path == "/dev/null" || (hasOnePath_ && depth_ == 0);
+  }
+
+  void importAgain(SourceId source, const Statement& import) {
+    llvm::erase_if(program_.givenFiles, [&](const auto& file) { return file.first == source; });
+    if (import.name)
+      nameFile(source, import);
+  }
+
+  /// Carries out the `as` of an import, whether or not that was the first to read the file.
+  void nameFile(SourceId source, const Statement& import) {
+    const auto [first, isNew] = names_.try_emplace(source, import.name);
+    if (!isNew && first->second.symbol != import.name.symbol) {
+      diagnostics_
+          .report(Code::Duplicate, import.name.range, "this file is already imported as '{}'",
+                  first->second.symbol)
+          .note(first->second.range, "as here")
+          .help("a file is read once; use that name, or import a copy");
+      program_.isComplete = false;
+    }
+    if (!isNew)
+      return;
+    const auto foreign = foreignStatements_.find(source);
+    if (foreign == foreignStatements_.end()) {
+      program_.aliasedSources[import.range] = source;
+      statements_.push_back(import);
+      return;
+    }
+    Statement& statement = statements_[foreign->second];
+    auto entry = program_.imports.extract(statement.range);
+    entry.key() = import.range;
+    program_.imports.insert(std::move(entry));
+    statement = import;
   }
 
   /// Returns the source to load in its place, if the file becomes RSL.
@@ -93,6 +142,7 @@ private:
     if (!import)
       statement.range = {source, 0, 0};
     program_.imports[statement.range] = std::move(imported);
+    foreignStatements_[source] = statements_.size();
     statements_.push_back(statement);
     return {};
   }
@@ -188,9 +238,14 @@ private:
   LoadedProgram program_;
   std::vector<Statement> statements_;
   std::map<llvm::sys::fs::UniqueID, SourceId> read_;
+  /// Where in `statements_` each file of another format is.
+  std::map<SourceId, size_t> foreignStatements_;
+  /// What `as` has called each file.
+  std::map<SourceId, NameSyntax> names_;
   llvm::StringSet<> modules_;
   NameSyntax firstCurrency_;
   uint32_t depth_ = 0;
+  bool hasOnePath_ = false;
 };
 
 } // namespace

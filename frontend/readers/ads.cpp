@@ -53,15 +53,44 @@ void releasePages(llvm::StringRef text) {
   madvise(const_cast<char*>(text.data() - intoPage), text.size() + intoPage, MADV_DONTNEED);
 }
 
-AdBatch readStretch(llvm::StringRef text, AdForm form, AdCollector& collector) {
+AdBatch readStretch(llvm::StringRef text, bool isLast, AdForm form, AdCollector& collector) {
   static constexpr void (*Readers[])(llvm::StringRef, AdCollector&) = {readLongAds, readNewAds, readJsonAds,
                                                                        readXmlAds};
   try {
     Readers[static_cast<size_t>(form)](text, collector);
-  } catch (const AdProblem& problem) {
+  } catch (AdProblem& problem) {
+
+    const bool isInOpenLine = isLast && !text.substr(problem.where.begin() - text.begin()).contains('\n');
+    if (form == AdForm::Long && isInOpenLine && text.contains('\n') && problem.code != Code::Limit)
+      problem.help = CutShortHelp;
     collector.report(problem);
   }
   return collector.takeBatch();
+}
+
+/// Fewer attributes than a daemon gives any ad, and more than people type.
+constexpr size_t ListedAttributes = 30;
+
+/// Whether `last` starts as `previous` does, but has none of the attributes with which that ends.
+bool stopsShortOf(const Ad& last, const Ad& previous) {
+  constexpr size_t EndLength = 8;
+  return previous.size() >= ListedAttributes && last.names().front() == previous.names().front() &&
+         llvm::none_of(previous.names().take_back(EndLength), [&](Symbol name) { return last.find(name); });
+}
+
+/// HTCondor's tools sort an ad's names, which go on to `UidDomain` for a machine and to `User` for a job.
+bool stopsEarlyInTheAlphabet(const Ad& ad) {
+  auto isBefore = [](Symbol a, Symbol b) { return a.text().compare_insensitive(b.text()) < 0; };
+  return ad.size() >= ListedAttributes && ad.find(Symbol("CondorVersion")) &&
+         llvm::is_sorted(ad.names(), isBefore) && isBefore(ad.names().back(), Symbol("U"));
+}
+
+/// The long form has no closing mark but an empty line, which people leave out. So it takes a further sign.
+bool lastAdIsCutShort(llvm::ArrayRef<const Ad*> ads, llvm::StringRef text) {
+  if (ads.empty() || text.substr(text.rtrim().size()).count('\n') > 1)
+    return false;
+  return stopsEarlyInTheAlphabet(*ads.back()) ||
+         (ads.size() > 1 && stopsShortOf(*ads.back(), *ads.end()[-2]));
 }
 
 /// Joins the batches. It reports the first problem of each kind, up to the first error.
@@ -98,12 +127,19 @@ AdFile readAdsIn(SourceId source, bool isMapped, Compilation& compilation) {
   std::vector<AdBatch> batches(stretches.size());
   tbb::enumerable_thread_specific<AdCollector> collectors(std::ref(compilation.environment.exprs));
   tbb::parallel_for(size_t{0}, stretches.size(), [&](size_t index) {
-    batches[index] = readStretch(stretches[index], form, collectors.local());
+    batches[index] = readStretch(stretches[index], index + 1 == stretches.size(), form, collectors.local());
     if (isMapped)
       releasePages(stretches[index]);
   });
 
   AdFile file = joinBatches(batches, source, compilation);
+  if (form == AdForm::Long && lastAdIsCutShort(file.ads, text)) {
+    compilation.diagnostics
+        .report(Code::BadFormat, file.originOf(file.ads.size() - 1),
+                "this ad seems to be cut short after '{}'", file.ads.back()->names().back())
+        .help("save the ads again; if this one is whole, put an empty line after it");
+    return {};
+  }
   for (AdCollector& collector : collectors)
     file.arenas.push_back(collector.takeArena());
   return file;
@@ -152,14 +188,19 @@ bool looksLikeAds(llvm::StringRef text) {
   case AdForm::Long: break;
   }
   // A program may start with attributes too, but ends them with semicolons.
+  size_t attributes = 0;
   for (const llvm::StringRef each : llvm::split(text, '\n')) {
     const llvm::StringRef line = each.trim();
     const llvm::StringRef name = assignedName(line);
+    // Ads that are cut short may end before their Name.
+    if (each.end() == text.end() && attributes > 1 && !line.ends_with(';') && !line.ends_with('}'))
+      return true;
     if (!isRemark(line) && (name.empty() || line.ends_with(';')))
       return false;
     if ((name.equals_insensitive("MyType") || name.equals_insensitive("Name")) && line.ends_with('"') &&
         !line.contains(';'))
       return true;
+    attributes += name.empty() ? 0 : 1;
   }
   return false;
 }

@@ -1,5 +1,6 @@
 // Ads as JSON: arrays of objects, or bare objects. An expression is a string `/Expr(...)/`.
 #include "frontend/readers/ad_collector.h"
+#include "frontend/readers/source_text.h"
 #include "ir/support/limits.h"
 
 #include <simdjson.h>
@@ -9,7 +10,7 @@ namespace {
 
 namespace ondemand = simdjson::ondemand;
 
-/// The length of the object that starts `text`, or of all of it if that is not closed.
+/// The length of the object that starts `text`.
 size_t lengthOfObject(llvm::StringRef text) {
   size_t depth = 0;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -22,7 +23,7 @@ size_t lengthOfObject(llvm::StringRef text) {
       return at + 1;
     }
   }
-  return text.size();
+  throw AdProblem{Code::BadFormat, text.take_front(), "this '{' is never closed", CutShortHelp};
 }
 
 /// Parses an ad at a time, so that it needs no more memory for a large pool than for a small one.
@@ -42,8 +43,7 @@ public:
         collector_.add(name, valueOf(field.value(), 0));
       }
     } catch (const simdjson::simdjson_error&) {
-      throw AdProblem{Code::BadFormat, place_, "the JSON is malformed here or soon after",
-                      text.ends_with('}') ? "" : "the text ends too soon; was it cut short?"};
+      throw AdProblem{Code::BadFormat, place_, "the JSON is malformed here or soon after"};
     }
     collector_.finishAd(text.begin());
   }
@@ -107,7 +107,7 @@ void readJsonAds(llvm::StringRef text, AdCollector& collector) {
     text = text.drop_front(length);
   }
   if (inArray)
-    throw AdProblem{Code::BadFormat, text, "expected ']'", "the text ends too soon; was it cut short?"};
+    throw AdProblem{Code::BadFormat, text, "expected ']'", CutShortHelp};
 }
 
 } // namespace rsl

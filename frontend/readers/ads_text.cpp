@@ -1,5 +1,6 @@
 // The two forms of ads that are ClassAd text: a line for each attribute, and brackets around each ad.
 #include "frontend/readers/ad_collector.h"
+#include "frontend/readers/source_text.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -66,7 +67,7 @@ private:
 
   [[noreturn]] void expected(llvm::StringRef what) const {
     throw AdProblem{Code::Syntax, rest_.take_front(), fmt::format("expected {}", what),
-                    rest_.empty() ? "the text ends too soon; was it cut short?" : ""};
+                    rest_.empty() ? CutShortHelp : ""};
   }
 
   void expect(char token, llvm::StringRef description) {
@@ -83,8 +84,9 @@ private:
       const llvm::StringRef name = readName();
       expect('=', "'='");
       const llvm::StringRef value = rest_.take_front(lengthOfValue(rest_));
-      collector_.add(name, collector_.parse(withoutSpaces(value), AdSyntax::New));
       advance(value.size());
+      if (!rest_.empty())
+        collector_.add(name, collector_.parse(withoutSpaces(value), AdSyntax::New));
       if (!rest_.starts_with(']'))
         expect(';', "';' or ']'");
     }

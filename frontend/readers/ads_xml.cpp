@@ -1,10 +1,9 @@
 // Ads as XML: a <c> for each, with an <a n="Name"> around each value.
 #include "frontend/readers/ad_collector.h"
+#include "frontend/readers/xml.h"
 #include "frontend/syntax/string_literals.h"
 #include "ir/expr/builtins/arguments.h"
 #include "ir/support/limits.h"
-
-#include <pugixml.hpp>
 
 namespace rsl {
 namespace {
@@ -19,7 +18,8 @@ public:
         text_.data(), text_.size(), pugi::parse_default | pugi::parse_ws_pcdata_single, pugi::encoding_utf8);
     if (!parsed)
       throw AdProblem{Code::BadFormat, text_.substr(parsed.offset, 1),
-                      fmt::format("the XML is malformed: {}", llvm::StringRef(parsed.description()).lower())};
+                      fmt::format("the XML is malformed: {}", llvm::StringRef(parsed.description()).lower()),
+                      adviceOnBrokenXml(text_)};
     for (const pugi::xml_node list : elementsOf(document, "classads")) {
       for (const pugi::xml_node ad : elementsOf(list, "c")) {
         for (const pugi::xml_node attribute : elementsOf(ad, "a"))
@@ -41,9 +41,7 @@ private:
   /// They must all have that tag, if one is given.
   llvm::SmallVector<pugi::xml_node> elementsOf(pugi::xml_node parent, llvm::StringRef tag = "") const {
     llvm::SmallVector<pugi::xml_node> elements;
-    for (const pugi::xml_node child : parent.children()) {
-      if (child.type() != pugi::node_element)
-        continue;
+    for (const pugi::xml_node child : elementsIn(parent)) {
       if (!tag.empty() && child.name() != tag)
         fail(child, fmt::format("expected <{}>, but found <{}>", tag, child.name()));
       elements.push_back(child);

@@ -1,11 +1,9 @@
 #include "frontend/readers/cycle_report.h"
 
+#include "ir/model/data_flow.h"
+
 namespace rsl {
 namespace {
-
-bool isWithin(llvm::StringRef path, llvm::StringRef directory) {
-  return path.consume_front(directory) && path.starts_with('/');
-}
 
 /// A file that `parent` writes and `child` reads, or empty.
 llvm::StringRef fileBetween(const Workflow& workflow, TaskId parent, TaskId child) {
@@ -19,8 +17,8 @@ llvm::StringRef fileBetween(const Workflow& workflow, TaskId parent, TaskId chil
   for (const FileId input : workflow.inputs[child].take_front(1000)) {
     const llvm::StringRef read = workflow.files[input].path;
     for (const Output& output : workflow.outputs[parent])
-      if (isWithin(read, workflow.files[output.file].path) ||
-          isWithin(workflow.files[output.file].path, read))
+      if (isInside(read, workflow.files[output.file].path) ||
+          isInside(workflow.files[output.file].path, read))
         return read;
   }
   return "";

@@ -1,5 +1,6 @@
 #include "frontend/readers/globus_parser.h"
 
+#include "frontend/readers/source_text.h"
 #include "ir/support/limits.h"
 
 #include <llvm/ADT/ScopedHashTable.h>
@@ -7,13 +8,6 @@
 
 namespace rsl {
 namespace {
-
-/// Stops at a comment that is not closed.
-llvm::StringRef skipGlobusSpace(llvm::StringRef text) {
-  while ((text = text.ltrim()).starts_with("(*") && text.drop_front(2).contains("*)"))
-    text = text.drop_front(2).split("*)").second;
-  return text;
-}
 
 class GlobusParser {
 public:
@@ -32,14 +26,18 @@ private:
   using Variables = llvm::ScopedHashTable<llvm::StringRef, llvm::StringRef>;
 
   [[noreturn]] void fail(llvm::StringRef where, std::string message, std::string help = "") const {
-    throw FormatError{reading_.rangeOf(where), std::move(message), std::move(help)};
+    throw FormatError{reading_.rangeOf(where), std::move(message),
+                      rest_.empty() ? CutShortHelp : std::move(help)};
   }
 
-  /// Skips space, and looks at what follows.
+  /// Skips space and comments, and looks at what follows.
   bool next(char c) {
-    rest_ = skipGlobusSpace(rest_);
-    if (rest_.starts_with("(*"))
-      fail(rest_.take_front(2), "this comment is not closed", "end it with '*)'");
+    while ((rest_ = rest_.ltrim()).starts_with("(*")) {
+      const size_t end = rest_.find("*)", 2);
+      if (end == llvm::StringRef::npos)
+        fail(rest_.take_front(2), "this comment is not closed", "end it with '*)'");
+      take(end + 2);
+    }
     return rest_.starts_with(c);
   }
 
@@ -184,9 +182,9 @@ private:
     // This is the URL of the file system of whoever submits the job.
     if (name == "GLOBUSRUN_GASS_URL")
       return "";
-    const bool isWord = llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+
     if (llvm::is_contained({"HOME", "LOGNAME", "SCRATCH_DIRECTORY"}, name) ||
-        (isWord && (name.starts_with("GLOBUS_") || name.starts_with("X509_"))))
+        (isIdentifier(name) && (name.starts_with("GLOBUS_") || name.starts_with("X509_"))))
       return LateVariableMark + name.str() + LateVariableMark;
     if (reference.items.size() == 2)
       return reference.items.back().text;
@@ -218,7 +216,7 @@ std::string GlobusSpec::key() const {
 }
 
 bool looksLikeGlobusRsl(llvm::StringRef text) {
-  text = skipGlobusSpace(text);
+  text = text.ltrim();
   return !text.empty() && llvm::StringRef("&|+(").contains(text.front());
 }
 

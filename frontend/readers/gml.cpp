@@ -1,4 +1,5 @@
 // GML: keys, each followed by a number, a string, or more of them in brackets.
+#include "frontend/readers/source_text.h"
 #include "frontend/readers/topology.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -50,7 +51,7 @@ private:
          key = takeGmlToken(rest_)) {
       const llvm::StringRef value = takeGmlToken(rest_);
       if (value.empty() && !opening.empty())
-        fail(opening, "this '[' is never closed", "the file seems to be cut short");
+        fail(opening, "this '[' is never closed", CutShortHelp);
       if (!llvm::isAlpha(key.front()) && key.front() != '_')
         fail(key, "expected a key, such as 'node'", "a value with spaces goes in straight double quotes");
       if (value.empty() || value == "]")
@@ -68,7 +69,7 @@ private:
     if (!token.starts_with('"'))
       return token.str();
     if (token.size() == 1 || !token.ends_with('"'))
-      fail(token.take_front(), "this string is not closed");
+      fail(token.take_front(), "this string is not closed", CutShortHelp);
     return withoutEntities(token.drop_front().drop_back());
   }
 

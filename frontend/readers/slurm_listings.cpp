@@ -8,6 +8,9 @@
 namespace rsl {
 namespace {
 
+constexpr const char* WholeListingHelp =
+    "give rslc the whole output of 'scontrol show nodes' or 'scontrol show partitions'";
+
 /// A node or a partition: words of the form `Key=value`, on one line or several.
 class ScontrolRecord {
 public:
@@ -15,6 +18,24 @@ public:
 
   /// Free text, such as a `Reason`, comes after what is read, so the first of a key counts.
   void add(llvm::StringRef word) { fields_.try_emplace(word.split('=').first, word); }
+
+  bool empty() const { return fields_.empty(); }
+
+  /// Whether scontrol wrote it, and it lacks a key that scontrol writes after all that is read here.
+  bool lacksItsEnd() const {
+    if (fields_.contains("NodeName"))
+      return fields_.contains("CPULoad") && !fields_.contains("CurrentWatts");
+    return fields_.contains("PriorityTier") && !fields_.contains("MaxMemPerNode") &&
+           !fields_.contains("MaxMemPerCPU");
+  }
+
+  void reportAsCutShort() const {
+    const bool isNode = fields_.contains("NodeName");
+    compilation_.diagnostics
+        .report(Code::BadFormat, rangeOf(isNode ? "NodeName" : "PartitionName"),
+                "this {} seems to be cut short", isNode ? "node" : "partition")
+        .help(WholeListingHelp);
+  }
 
   void moveInto(SlurmCluster& cluster) {
     if (fields_.contains("NodeName"))
@@ -41,7 +62,7 @@ private:
     for (const llvm::StringRef key : keys)
       if (text(key).empty())
         compilation_.diagnostics.report(Code::BadFormat, rangeOf(nameKey), "this has no {}", key)
-            .help("give rslc the whole output of 'scontrol show nodes' or 'scontrol show partitions'");
+            .help(WholeListingHelp);
   }
 
   bool isUnlimited(llvm::StringRef key) const {
@@ -149,16 +170,24 @@ Imported importedCluster(SlurmCluster cluster, SourceId source, Compilation& com
 Imported readScontrol(SourceId source, Compilation& compilation) {
   SlurmCluster cluster;
   ScontrolRecord record(source, compilation);
-  for (const llvm::StringRef line : llvm::split(compilation.sources.text(source), '\n')) {
-    if (startsScontrolRecord(line))
+  const llvm::StringRef text = compilation.sources.text(source);
+  bool previousIsWhole = false;
+  for (const llvm::StringRef line : llvm::split(text, '\n')) {
+    if (startsScontrolRecord(line)) {
+      previousIsWhole = !record.empty() && !record.lacksItsEnd();
       record.moveInto(cluster);
+    }
     llvm::SmallVector<llvm::StringRef> words;
     llvm::SplitString(line, words);
     for (const llvm::StringRef word : words)
       if (word.contains('='))
         record.add(word);
   }
-  record.moveInto(cluster);
+  // A listing that went through grep may lack the end of every record.
+  if (record.lacksItsEnd() && (previousIsWhole || !text.ends_with('\n')))
+    record.reportAsCutShort();
+  else
+    record.moveInto(cluster);
   return importedCluster(std::move(cluster), source, compilation);
 }
 

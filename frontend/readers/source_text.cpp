@@ -118,6 +118,16 @@ bool looksBinary(llvm::StringRef text) {
   return text.contains('\0') || controls * 100 > start.size() + 100;
 }
 
+const char* adviceOnBinary(llvm::StringRef bytes) {
+  if (llvm::any_of(OtherCompressions, [&](llvm::StringRef magic) { return bytes.starts_with(magic); }))
+    return "it is compressed, and rslc unpacks only gzip";
+  if (bytes.starts_with("PK") || bytes.starts_with("\xD0\xCF\x11\xE0"))
+    return "if it is a spreadsheet, save it as CSV";
+  if (llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()}))
+    return "it starts as UTF-16 does, but is damaged or cut short";
+  return "";
+}
+
 void suggestSibling(Diagnostic& diagnostic, llvm::vfs::FileSystem& files, llvm::StringRef path) {
   const llvm::StringRef name = llvm::sys::path::filename(path);
   const llvm::StringRef folder = path.drop_back(name.size());
@@ -128,15 +138,6 @@ void suggestSibling(Diagnostic& diagnostic, llvm::vfs::FileSystem& files, llvm::
     nearMiss.offer(llvm::sys::path::filename(entry->path()));
   if (!nearMiss.best().empty())
     diagnostic.message += fmt::format("; did you mean '{}{}'?", folder, nearMiss.best());
-}
-
-} // namespace
-
-llvm::StringRef trimSpaces(llvm::StringRef text) {
-  text = text.trim();
-  while (text.consume_front(NoBreakSpace) || text.consume_back(NoBreakSpace))
-    text = text.trim();
-  return text;
 }
 
 SourceId addSourceText(std::string name, std::unique_ptr<llvm::MemoryBuffer> bytes, SourceRange from,
@@ -164,12 +165,8 @@ SourceId addSourceText(std::string name, std::unique_ptr<llvm::MemoryBuffer> byt
     if (const std::optional<std::string> text = fromUtf16(bytes->getBuffer()))
       replace(*text);
   if (looksBinary(bytes->getBuffer())) {
-    Diagnostic& diagnostic = diagnostics.report(Code::NotText, from, "'{}' is not a text file", name);
-    if (llvm::any_of(OtherCompressions,
-                     [&](llvm::StringRef magic) { return bytes->getBuffer().starts_with(magic); }))
-      diagnostic.help("it is compressed, and rslc unpacks only gzip");
-    else if (bytes->getBuffer().starts_with("PK"))
-      diagnostic.help("if it is a spreadsheet, save it as CSV");
+    diagnostics.report(Code::NotText, from, "'{}' is not a text file", name)
+        .help(adviceOnBinary(bytes->getBuffer()));
     return {};
   }
   if (bytes->getBuffer().starts_with("\xEF\xBB\xBF"))
@@ -181,6 +178,15 @@ SourceId addSourceText(std::string name, std::unique_ptr<llvm::MemoryBuffer> byt
   if (bytes->getBuffer().contains(NoBreakSpace))
     replace(withPlainSpaces(bytes->getBuffer()));
   return sources.add(std::move(name), std::move(bytes));
+}
+
+} // namespace
+
+llvm::StringRef trimSpaces(llvm::StringRef text) {
+  text = text.trim();
+  while (text.consume_front(NoBreakSpace) || text.consume_back(NoBreakSpace))
+    text = text.trim();
+  return text;
 }
 
 SourceId readSourceText(llvm::vfs::FileSystem& files, llvm::StringRef path, SourceRange from,

@@ -1,5 +1,6 @@
 // Files that people offer in the place of one that rslc reads. Each gets its way out, not a syntax error.
 #include "frontend/readers/xml.h"
+#include "frontend/syntax/classad_parser.h"
 #include "ir/support/json_reader.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -34,11 +35,28 @@ const SummaryTable* summaryTableIn(llvm::StringRef text) {
   return nullptr;
 }
 
+bool isJsonUnderAComment(llvm::StringRef text) {
+  text = skipClassAdSpace(text);
+  return text.consume_front("{") && text.ltrim().starts_with('"');
+}
+
+bool looksUnreadable(llvm::StringRef text) {
+  text = text.ltrim();
+  return text.starts_with('<') || text.starts_with('[') || text.starts_with("```") ||
+         isJsonUnderAComment(text) || summaryTableIn(text) != nullptr;
+}
+
 Imported refuseFile(Reading& reading) {
   const llvm::StringRef text = reading.text().ltrim();
+  const SourceRange firstLine = reading.rangeOf(text.split('\n').first);
+  if (text.starts_with("```"))
+    throw FormatError{firstLine, "this is a fence of Markdown, and no part of the text inside it",
+                      "remove this line, and the one that closes it"};
+  if (isJsonUnderAComment(text))
+    throw FormatError{firstLine, "this is not valid JSON: it cannot have comments"};
   if (const SummaryTable* table = summaryTableIn(text))
     throw FormatError{
-        reading.rangeOf(text.split('\n').first),
+        firstLine,
         fmt::format("this is the summary table of {}, which says too little to plan with", table->command),
         table->remedy.str()};
   if (text.starts_with('[')) {
@@ -54,11 +72,6 @@ Imported refuseFile(Reading& reading) {
 
 } // namespace
 
-const Format UnreadableFormat{"",
-                              [](llvm::StringRef text) {
-                                return text.ltrim().starts_with('<') || text.ltrim().starts_with('[') ||
-                                       summaryTableIn(text) != nullptr;
-                              },
-                              readWith<refuseFile>};
+const Format UnreadableFormat{"", looksUnreadable, readWith<refuseFile>};
 
 } // namespace rsl

@@ -1,5 +1,7 @@
 #include "frontend/readers/xml.h"
 
+#include "frontend/readers/source_text.h"
+
 namespace rsl {
 namespace {
 
@@ -17,6 +19,12 @@ llvm::StringRef xmlRootName(llvm::StringRef text) {
   return "";
 }
 
+std::string adviceOnBrokenXml(llvm::StringRef text) {
+  const llvm::StringRef root = xmlRootName(text);
+  const llvm::StringRef lastTag = text.substr(text.rfind("</")).rtrim();
+  return !root.empty() && lastTag.ends_with(root.str() + '>') ? "" : CutShortHelp;
+}
+
 llvm::StringRef localName(pugi::xml_node element) { return withoutNamespace(element.name()); }
 
 XmlFile::XmlFile(const Reading& reading) : reading_(reading) {
@@ -26,10 +34,10 @@ XmlFile::XmlFile(const Reading& reading) : reading_(reading) {
   checkDepth();
   if (parsed)
     return;
-  const bool isAtEnd = text.substr(parsed.offset + 1).trim().empty();
+
   throw FormatError{reading.rangeAt(parsed.offset, 1),
                     "this is not valid XML: " + llvm::StringRef(parsed.description()).lower(),
-                    isAtEnd ? "the file seems to be cut short" : ""};
+                    adviceOnBrokenXml(text)};
 }
 
 void XmlFile::checkDepth() const {

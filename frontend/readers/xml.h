@@ -10,6 +10,9 @@ namespace rsl {
 /// The name of the outermost element, found without parsing. Empty if `text` is not XML, or ends before it.
 llvm::StringRef xmlRootName(llvm::StringRef text);
 
+/// For XML that does not parse: the advice if it lacks its last tag, or else none.
+std::string adviceOnBrokenXml(llvm::StringRef text);
+
 /// An element's name without its namespace.
 llvm::StringRef localName(pugi::xml_node element);
 

@@ -28,7 +28,41 @@ struct JsonError {
   SourceRange range;
   std::string message;
   Code code = Code::BadFormat;
+  std::string help = {};
 };
+
+/// Whether the text stops inside a string or a bracket.
+bool endsTooSoon(llvm::StringRef text) {
+  int64_t depth = 0;
+  bool isInString = false;
+  text = text.rtrim();
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (isInString && c == '\n')
+      return false;
+    if (c == '"')
+      isInString = !isInString;
+    else if (isInString)
+      at += c == '\\' ? 1 : 0;
+    else
+      depth += static_cast<int>(c == '{' || c == '[') - static_cast<int>(c == '}' || c == ']');
+  }
+  return text.empty() || isInString || depth > 0;
+}
+
+/// What people and scripts write that JSON forbids, if `offset` is at such a thing.
+llvm::StringRef habitAt(llvm::StringRef text, size_t offset) {
+  const llvm::StringRef rest = text.substr(offset);
+  if ((rest.starts_with('}') || rest.starts_with(']')) && text.take_front(offset).rtrim().ends_with(','))
+    return "a comma cannot stand before a closing bracket";
+  if (rest.starts_with("NaN") || rest.ltrim('-').starts_with("Infinity"))
+    return "it has no NaN or Infinity";
+  if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#'))
+    return "it cannot have comments";
+  if (rest.starts_with('\'') || rest.starts_with("“"))
+    return "a string goes in straight double quotes";
+  return "";
+}
 
 class JsonFlattener {
 public:
@@ -45,13 +79,18 @@ public:
       const char* place = padded_.data() + padded_.size();
       if (!nodes_.empty() && document.current_location().get(place) != simdjson::SUCCESS)
         place = padded_.data() + padded_.size();
-      throw JsonError{at(place), "this is not valid JSON: " + causeOf(error.error())};
+      const llvm::StringRef text(padded_.data(), padded_.size());
+      const llvm::StringRef habit = habitAt(text, place - text.begin());
+      throw JsonError{
+          at(place),
+          fmt::format("this is not valid JSON: {}", habit.empty() ? causeOf(error.error()) : habit),
+          Code::BadFormat, endsTooSoon(text) ? "the text ends too soon; was it cut short?" : ""};
     }
     return nodes_.front();
   }
 
 private:
-  static std::string causeOf(simdjson::error_code code) {
+  static llvm::StringRef causeOf(simdjson::error_code code) {
     switch (code) {
     case simdjson::UNCLOSED_STRING: return "a string is not closed";
     case simdjson::UNESCAPED_CHARS: return "a string is not closed, or has a raw control character";
@@ -182,7 +221,7 @@ bool readJson(SourceId source, const SourceSet& sources, Diagnostics& diagnostic
     read(JsonValue(&flattener.flatten(), source));
     return true;
   } catch (const JsonError& error) {
-    diagnostics.report(error.code, error.range, "{}", error.message);
+    diagnostics.report(error.code, error.range, "{}", error.message).help(error.help);
     return false;
   }
 }

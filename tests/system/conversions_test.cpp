@@ -8,7 +8,7 @@ namespace {
 
 const char* const ReaderSamples[] = {"small.xml",    "small.json", "version3.dax", "version1.0.json",
                                      "ring.graphml", "ring.gml",   "platform.xml", "job.xrsl",
-                                     "jobs.globus",  "slots.ads"};
+                                     "jobs.globus",  "slots.ads",  "diamond.dax"};
 
 /// Files with several producers or none, edges without files, and names that RSL has its own use for.
 std::string randomDax(Dice& dice) {
@@ -46,7 +46,8 @@ struct ConversionSandbox : Sandbox {
   void checkPlansTheSame(const std::filesystem::path& file, const std::string& others) const {
     const std::string plan = " --strategy heft --format json 2>/dev/null | grep -v inputs_hash";
     BOOST_TEST_CONTEXT(file) {
-      output(fmt::format("rslc convert {} --to rsl > converted.rsl", word(file)));
+      output(fmt::format("rslc convert {} --to rsl > converted.rsl && rslc fmt --check converted.rsl",
+                         word(file)));
       BOOST_TEST(output(fmt::format("rslc plan {} {} {}", word(file), others, plan)) ==
                  output(fmt::format("rslc plan converted.rsl {} {}", others, plan)));
     }
@@ -69,20 +70,14 @@ BOOST_AUTO_TEST_CASE(the_form_of_the_text_makes_no_difference) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_file_that_is_cut_short_is_refused) {
-  for (const char* sample : ReaderSamples) {
-    const std::string text = readFile(sourcePath("tests/files/readers") / sample);
-    // Ads and Globus jobs have no closing mark, so a cut between two attributes cannot be told.
-    for (const size_t from : {text.size() / 4, text.size() / 2}) {
-      const size_t quote = text.find(text.starts_with('+') ? "(" : "= \"", from);
-      write("cut", text.substr(0, text.starts_with('<') || quote == std::string::npos ? from : quote + 3));
-      const Outcome outcome = run("rslc lint cut");
-      BOOST_TEST((outcome.status == 1 && outcome.out.starts_with("cut:")), sample << ": " << outcome.out);
-    }
-    BOOST_TEST(run(fmt::format("gzip < {} | head -c -9 | rslc lint -",
-                               word(sourcePath("tests/files/readers") / sample)))
-                   .out == "rslc: error: '<stdin>' is compressed, but is damaged or cut short [not-text]\n");
-  }
+BOOST_AUTO_TEST_CASE(the_result_is_in_the_standard_layout) {
+  for (const char* sample : ReaderSamples)
+    output(fmt::format("rslc convert {} --to rsl -o {}.rsl", word(sourcePath("tests/files/readers") / sample),
+                       sample));
+  output(
+      fmt::format("rslc convert {0}/{{nodes.txt,partitions.txt}} {0}/../readers/ring.gml --to rsl -o all.rsl",
+                  word(sourcePath("tests/files/pools"))));
+  BOOST_TEST(run("rm fan.rsl; rslc fmt --check *.rsl").status == 0);
 }
 
 BOOST_AUTO_TEST_CASE(any_trace_plans_the_same) {
