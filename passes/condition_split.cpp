@@ -1,5 +1,7 @@
 #include "passes/condition_split.h"
 
+#include "ir/model/rewriting.h"
+
 namespace rsl {
 namespace {
 

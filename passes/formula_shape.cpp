@@ -1,6 +1,8 @@
 #include "passes/formula_shape.h"
 
 #include "ir/expr/operators.h"
+#include "ir/model/rewriting.h"
+#include "passes/numerics.h"
 
 namespace rsl {
 namespace {
@@ -20,21 +22,6 @@ bool isRisingCall(const Expr& expr, llvm::ArrayRef<FormulaShape> arguments) {
 }
 
 } // namespace
-
-double bisect(double bad, double good, llvm::function_ref<bool(double)> isGood) {
-  constexpr int MostSteps = 100;
-  if (isGood(bad))
-    return bad;
-  for (int step = 0; step < MostSteps && std::abs(good - bad) > 1e-14 * std::abs(good); ++step) {
-    const double middle = (bad + good) / 2;
-    (isGood(middle) ? good : bad) = middle;
-  }
-  return good;
-}
-
-double roundedTo(int digits, double value) {
-  return value == 0 ? 0 : std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
-}
 
 Value Curve::at(double argument, const DeploymentProblem& problem, ActionEvaluator& evaluator) const {
   ValueList inputs(problem.deployment.operators[move.op].inputSlots.size(), Value::real(0));

@@ -85,11 +85,6 @@ struct Curve {
   double inverse(double level, const DeploymentProblem& problem, ActionEvaluator& evaluator) const;
 };
 
-/// The point nearest to `bad` that is good, where `good` is and goodness changes once between them.
-double bisect(double bad, double good, llvm::function_ref<bool(double)> isGood);
-/// `value` to that many significant digits.
-double roundedTo(int digits, double value);
-
 /// Whether `expr` calls the built-in function of that name on plain arguments.
 bool isCallOf(const Expr& expr, llvm::StringRef function);
 

@@ -1,5 +1,7 @@
 #include "passes/levels.h"
 
+#include "passes/numerics.h"
+
 namespace rsl {
 namespace {
 
@@ -132,7 +134,6 @@ private:
       const Operator& op = deployment_.operators[id];
       for (const auto [index, slot] : llvm::enumerate(op.inputSlots)) {
         const Property& property = deployment_.propertyOf(slot);
-
         for (const double cut : property.levels)
           add(slot, {cut, "as written"});
         for (const LinearForm& form : trends_.operators[id].thresholds)
@@ -263,6 +264,7 @@ private:
     }
   }
 
+  /// Its positive terms are weighed against its negative ones, so that the tolerance has their scale.
   static bool holdsAt(const LinearForm& floor, const InputPoint& point) {
     double sides[2] = {std::max(0.0, -floor.back()), std::max(0.0, floor.back())};
     for (const auto [factor, value] : llvm::zip(floor, point))
@@ -299,8 +301,6 @@ private:
 };
 
 } // namespace
-
-double withoutNoise(double value) { return roundedTo(13, value); }
 
 Discretisation deriveLevels(const DeploymentProblem& problem, llvm::ArrayRef<OperatorId> relevant,
                             const Monotonicity& monotonicity, bool guesses) {

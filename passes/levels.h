@@ -31,7 +31,4 @@ struct Discretisation {
 Discretisation deriveLevels(const DeploymentProblem& problem, llvm::ArrayRef<OperatorId> relevant,
                             const Monotonicity& monotonicity, bool guesses = false);
 
-/// `value` without the noise of arithmetic: 63 for 62.99999999999999.
-double withoutNoise(double value);
-
 } // namespace rsl

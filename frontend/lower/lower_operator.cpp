@@ -1,17 +1,16 @@
 #include "frontend/lower/lower_operator.h"
 
-#include "ir/model/action.h"
+#include "frontend/lower/formula_reader.h"
+#include "ir/model/rewriting.h"
 
 namespace rsl {
 namespace {
 
-bool isSpotName(const Expr& expr) { return expr.op == Op::Name && expr.name.text() == "TARGET"; }
-
 class FormulaLowering {
 public:
   FormulaLowering(Expander& expander, Operator& op, Deployment& deployment)
-      : expander_(expander), values_(expander), exprs_(expander.compilation().environment.exprs), op_(op),
-        deployment_(deployment) {}
+      : expander_(expander), values_(expander), formulas_(expander),
+        exprs_(expander.compilation().environment.exprs), op_(op), deployment_(deployment) {}
 
   void lower(llvm::ArrayRef<Entity*> bodies) {
     using enum StatementKind;
@@ -40,15 +39,13 @@ private:
   void addCondition() {
     const Evaluated item = values_.evaluated(site_, site_.statement->value, "condition");
     const Value value = item.value;
-    if (!value.isLate() && !value.isExceptional() && (truthOf(value) == Truth::Error || value.isQuantity()))
-      values_.refuse(item, "true or false");
-    else if (value.isLate() || truthOf(value) != Truth::True)
+    if (formulas_.isCondition(item) && (value.isLate() || truthOf(value) != Truth::True))
       op_.conditions.push_back(formula(bind(value), item.syntax->range));
   }
 
   void addCost() {
     const Evaluated item = values_.evaluated(site_, site_.statement->value, "cost");
-    if (!agrees(item, deployment_.costDimension) ||
+    if (!formulas_.agrees(item, deployment_.costDimension) ||
         (!item.value.isLate() && !values_.amount(item, item.value.dimension())))
       return;
     const Expr* term = bind(item.value);
@@ -56,48 +53,25 @@ private:
         formula(op_.cost.expr ? exprs_.make(Op::Add, {op_.cost.expr, term}) : term, item.syntax->range);
   }
 
-  /// Checks a value against a dimension, or if that is unknown, learns it from the value.
-  bool agrees(const Evaluated& item, Dimension& dimension) {
-    if (!dimension.isUnknown())
-      return values_.hasDimension(item, dimension);
-    const Value value = item.value;
-    if (value.isLate() || value.isQuantity() || (value.isNumber() && value.asReal() != 0))
-      dimension = value.dimension();
-    return true;
-  }
-
   void addEffect() {
-    const Statement& effect = *site_.statement;
-    const Value target = expander_.evaluate(site_, effect.value);
-    const Expr* name = target.isLate() ? target.asExpr() : nullptr;
-    if (name && name->op == Op::Scale)
-      name = name->operands.front();
-    if (name && name->op == Op::Select && isSpotName(name->operand(0)))
+    const Value target = expander_.evaluate(site_, site_.statement->value);
+    const Expr* name = FormulaReader::changedBy(target);
+    if (name && formulas_.isOfSpot(*name))
       return addSpotEffect(attributeNamed(name->name), target.dimension());
     if (PortSlot* slot = name ? slotIn(op_.outputSlots, *name) : nullptr)
       return addOutputEffect(*slot);
     if (target.isPoison() || (name && reportUnknownProperty(*name)))
       return;
-    expander_.reporter()
-        .report(site_, Code::BadValue, effect.value.range, "an effect cannot change this")
-        .help(op_.isCross() ? "it can change a property of the interface, or an attribute of 'link'"
-                            : "it can set a property of a port that the component implements, or change an "
-                              "attribute of 'node'");
+    formulas_.refuseTarget(
+        site_, op_.isCross() ? "it can change a property of the interface, or an attribute of 'link'"
+                             : "it can set a property of a port that the component implements, or change an "
+                               "attribute of 'node'");
   }
 
-  /// The right side of the effect, or null after an error.
+  /// Null after an error.
   const Expr* rightSide(llvm::StringRef what, Dimension& dimension) {
-    const Statement& effect = *site_.statement;
-    const Evaluated item = values_.evaluated(site_, effect.second, what);
-    const Value value = item.value;
-    const bool isQualitative = !effect.update && (value.isString() || value.isBoolean());
-    if (!isQualitative && !value.isNumber() && !value.isLate()) {
-      values_.refuse(item, effect.update ? "a number" : "a number, a string, true or false");
-      return nullptr;
-    }
-    Dimension factor = dimensions::Plain;
-    const bool scales = effect.update == Op::Multiply || effect.update == Op::Divide;
-    return isQualitative || agrees(item, scales ? factor : dimension) ? bind(value) : nullptr;
+    const Expr* value = formulas_.rightSide(site_, what, dimension);
+    return value ? bind(*value) : nullptr;
   }
 
   void addOutputEffect(PortSlot& slot) {
@@ -126,13 +100,11 @@ private:
     const Expr* value = rightSide(attribute.variable.text(), dimension);
     if (!value || (isGiven() && readsInput_))
       return;
-    if (attribute.unit.toBase(1) != 1 && effect.update != Op::Multiply && effect.update != Op::Divide)
-      value = exprs_.make(Op::Divide, {value, exprs_.literal(Value::real(attribute.unit.toBase(1)))});
     auto earlier = llvm::find_if(op_.effects, [&](const SpotEffect& each) { return each.attribute == id; });
     if (earlier == op_.effects.end())
       earlier = op_.effects.insert(earlier, {id, {exprs_.name(attribute.variable)}});
-    earlier->value = formula(
-        effect.update ? exprs_.make(*effect.update, {earlier->value.expr, value}) : value, effect.range);
+    earlier->value =
+        formula(formulas_.attributeAfter(effect, earlier->value.expr, value, attribute.unit), effect.range);
   }
 
   SpotAttributeId attributeNamed(Symbol name) {
@@ -206,7 +178,7 @@ private:
       readsInput_ = true;
       return exprs_.name(slot->variable);
     }
-    if (expr.op == Op::Select && isSpotName(expr.operand(0)))
+    if (formulas_.isOfSpot(expr))
       return exprs_.name(deployment_.attributes[attributeNamed(expr.name)].variable);
     if (const PortSlot* slot = slotIn(op_.outputSlots, expr))
       expander_.reporter()
@@ -215,7 +187,7 @@ private:
           .help("name its formula with 'let', and use that in both places");
     else
       reportUnknownProperty(expr);
-    op_.readsWholeSpot |= isSpotName(expr);
+    op_.readsWholeSpot |= &expr == otherParty(exprs_);
     if (expr.op == Op::Scale && expr.literal.asReal() == 1 && slotIn(op_.inputSlots, expr.operand(0)))
       return bind(expr.operand(0));
     llvm::SmallVector<const Expr*> operands;
@@ -226,6 +198,7 @@ private:
 
   Expander& expander_;
   ValueReader values_;
+  FormulaReader formulas_;
   ExprPool& exprs_;
   Operator& op_;
   Deployment& deployment_;

@@ -1,6 +1,7 @@
 #include "frontend/lower/lower_place.h"
 
 #include "frontend/lower/lower_launch.h"
+#include "ir/model/rewriting.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SmallPtrSet.h>
@@ -29,20 +30,10 @@ bool addConjuncts(Expander& expander, Site site, const ExprSyntax& syntax,
   if (syntax.expr->op == Op::And)
     return addConjuncts(expander, site, syntax.operands[0], conditions) &&
            addConjuncts(expander, site, syntax.operands[1], conditions);
-  ValueReader values(expander);
-  const Evaluated item = values.evaluated(site, syntax, "condition");
+  const Evaluated item = ValueReader(expander).evaluated(site, syntax, "condition");
+  if (!FormulaReader(expander).isCondition(item))
+    return false;
   const Value value = item.value;
-  const bool isQuantity = !value.dimension().isPlain() && !value.dimension().isUnknown();
-  if (isQuantity) {
-    expander.reporter().report(site, Code::BadValue, syntax.range,
-                               "'condition' must be true or false, but this is {}",
-                               describe(value.dimension()));
-    return false;
-  }
-  if (!value.isLate() && !value.isExceptional() && truthOf(value) == Truth::Error) {
-    values.refuse(item, "true or false");
-    return false;
-  }
   if (!value.isLate() && truthOf(value) == Truth::True)
     return true;
   conditions.push_back({expander.evaluator().lift(value), syntax.range});
@@ -54,8 +45,8 @@ bool addConjuncts(Expander& expander, Site site, const ExprSyntax& syntax,
 class PlaceLowering final : private PortSource {
 public:
   PlaceLowering(Expander& expander, Choice& place)
-      : expander_(expander), values_(expander), exprs_(expander.compilation().environment.exprs),
-        place_(place), node_(otherParty(exprs_)) {}
+      : expander_(expander), formulas_(expander), exprs_(expander.compilation().environment.exprs),
+        place_(place) {}
 
   void lower(Site site) {
     const Entity* declared = componentAt(site);
@@ -99,56 +90,32 @@ private:
 
   const Expr* onMachine(const Expr& expr) {
     return rewritten(expr, exprs_, [&](const Expr& part) -> const Expr* {
-      if (part.op == Op::Select && part.operands[0] == node_)
+      if (formulas_.isOfSpot(part))
         return makeCurrentAttribute(place_.variable, part.name, exprs_);
-      return &part == node_ ? place_.variable : nullptr;
+      return &part == otherParty(exprs_) ? place_.variable : nullptr;
     });
   }
 
   void addEffect(Site site) {
     const Statement& effect = *site.statement;
     const Value target = expander_.evaluate(site, effect.value);
-    const Expr* attribute = target.isLate() ? target.asExpr() : nullptr;
-    if (attribute && attribute->op == Op::Scale)
-      attribute = attribute->operands.front();
+    const Expr* attribute = FormulaReader::changedBy(target);
     if (target.isPoison() || (attribute && readsPort(*attribute)))
       return;
-    if (!attribute || attribute->op != Op::Select || attribute->operands[0] != node_) {
-      expander_.reporter()
-          .report(site, Code::BadValue, effect.value.range, "an effect cannot change this")
-          .help("it can change an attribute of 'node'");
-      return;
-    }
+    if (!attribute || !formulas_.isOfSpot(*attribute))
+      return formulas_.refuseTarget(site, "it can change an attribute of 'node'");
 
-    const Unit unit = expander_.unitOfAttribute(Party::Machine, attribute->name).value_or(Unit());
-    const Expr* value = rightSide(site, target, unit);
-    if (!value || readsPort(*value))
+    Dimension dimension = target.dimension();
+    const Expr* operand = formulas_.rightSide(site, fmt::format("node.{}", attribute->name), dimension);
+    if (!operand || readsPort(*operand))
       return;
+    const Unit unit = expander_.unitOfAttribute(Party::Machine, attribute->name).value_or(Unit());
     auto earlier = llvm::find_if(place_.effects, [&](const PlaceEffect& each) {
       return each.attribute.sameIgnoringCase(attribute->name);
     });
     if (earlier == place_.effects.end())
-      earlier = place_.effects.insert(earlier, {attribute->name, onMachine(*attribute), unit, effect.range});
-    earlier->value =
-        effect.update ? exprs_.make(*effect.update, {earlier->value, onMachine(*value)}) : onMachine(*value);
-  }
-
-  /// In the attribute's own unit; null after an error.
-  const Expr* rightSide(Site site, Value target, const Unit& unit) {
-    const Statement& effect = *site.statement;
-    const Evaluated item = values_.evaluated(site, effect.second, "effect");
-    if (!effect.update && (item.value.isString() || item.value.isBoolean()))
-      return expander_.evaluator().lift(item.value);
-    const bool scales = effect.update == Op::Multiply || effect.update == Op::Divide;
-    const Dimension known = target.dimension().isUnknown() ? item.value.dimension() : target.dimension();
-    if (!values_.hasDimension(item, scales ? dimensions::Plain : known))
-      return nullptr;
-    // Amounts are reals, so `/=` does not round.
-    const Value amount = item.value.isNumber() ? Value::real(item.value.asReal()) : item.value;
-    const Expr* value = expander_.evaluator().lift(amount);
-    return scales || unit.toBase(1) == 1
-               ? value
-               : exprs_.make(Op::Divide, {value, exprs_.literal(Value::real(unit.toBase(1)))});
+      earlier = place_.effects.insert(earlier, {attribute->name, onMachine(*attribute), effect.range});
+    earlier->value = formulas_.attributeAfter(effect, earlier->value, onMachine(*operand), unit);
   }
 
   Value lateValueOf(Site port) override {
@@ -157,10 +124,9 @@ private:
   std::optional<Unit> unitOf(uint32_t /*role*/, Symbol /*property*/) override { return std::nullopt; }
 
   Expander& expander_;
-  ValueReader values_;
+  FormulaReader formulas_;
   ExprPool& exprs_;
   Choice& place_;
-  const Expr* node_;
   llvm::SmallPtrSet<const Expr*, 4> ports_;
 };
 

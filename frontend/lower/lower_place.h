@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/lower/value_reader.h"
+#include "frontend/lower/formula_reader.h"
 #include "ir/model/request.h"
 
 namespace rsl {
@@ -11,8 +11,5 @@ void lowerCondition(Expander& expander, Site site, std::vector<RequestCondition>
 /// Gives `place` the conditions and effects on `node` of the component that the statement at `site` names.
 /// What speaks of the component's ports is for deployments, and is left out.
 void lowerPlacedComponent(Expander& expander, Site site, Choice& place);
-
-/// What `node` and `other` leave in a late expression.
-inline const Expr* otherParty(ExprPool& exprs) { return lateParty(Party::Machine, exprs).asExpr(); }
 
 } // namespace rsl

@@ -2,6 +2,7 @@
 
 #include "frontend/lower/lower_place.h"
 #include "ir/model/request_evaluator.h"
+#include "ir/model/rewriting.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/ScopeExit.h>

@@ -1,6 +1,7 @@
 #include "frontend/readers/gang_ads.h"
 
 #include "ir/expr/printer.h"
+#include "ir/model/rewriting.h"
 #include "ir/model/workflow.h"
 
 #include <llvm/Support/SaveAndRestore.h>

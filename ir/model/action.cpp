@@ -1,34 +1,9 @@
 #include "ir/model/action.h"
 
-#include "ir/expr/builtins/builtin.h"
-#include "ir/expr/operators.h"
 #include "ir/expr/printer.h"
 
 namespace rsl {
 namespace {
-
-/// Takes two values and the comparison's `Op`.
-Value compareForgivingly(const BuiltinCall& call) {
-  const auto op = static_cast<Op>(call[2].asInteger());
-  const bool areClose = call[0].isNumber() && call[1].isNumber() && (call[0].isReal() || call[1].isReal()) &&
-                        nearlyEqual(call[0].asReal(), call[1].asReal());
-  return applyBinary(op, call[0], areClose ? call[0] : call[1]);
-}
-
-const Expr* forgivingPart(const Expr& expr, ExprPool& exprs,
-                          llvm::DenseMap<const Expr*, const Expr*>& known) {
-  static const Builtin compare{"compare", 3, 3, Arguments::Any, compareForgivingly};
-  if (const Expr* result = known.lookup(&expr))
-    return result;
-  llvm::SmallVector<const Expr*> operands;
-  for (const Expr* operand : expr.operands)
-    operands.push_back(forgivingPart(*operand, exprs, known));
-  if (!isComparison(expr.op) || expr.op > Op::NotEqual)
-    return known[&expr] = exprs.withOperands(expr, operands);
-  operands.push_back(exprs.literal(Value::integer(static_cast<int64_t>(expr.op))));
-  return known[&expr] = exprs.make(
-             {.op = Op::Call, .name = Symbol(compare.name), .operands = operands, .builtin = &compare});
-}
 
 const Ad& adAtSpot(SpotId spot, const Pool& pool) {
   const LinkId link = linkAt(spot, pool);
@@ -116,11 +91,6 @@ ActionResult ActionEvaluator::apply(const Move& move, llvm::ArrayRef<Value> inpu
   return result;
 }
 
-const Expr* forgiving(const Expr& expr, ExprPool& exprs) {
-  llvm::DenseMap<const Expr*, const Expr*> known;
-  return forgivingPart(expr, exprs, known);
-}
-
 bool isSameValue(Value a, Value b) {
   if (a.isNumber() && b.isNumber())
     return nearlyEqual(a.asReal(), b.asReal());
@@ -145,6 +115,12 @@ bool drawOn(const Interface& interface, llvm::MutableArrayRef<Value> left, llvm:
       rest = property.degradable ? Value::real(rest.asReal() - share.asReal()) : Value::error();
   }
   return true;
+}
+
+void keepStrings(llvm::MutableArrayRef<Value> values, Arena& arena) {
+  for (Value& value : values)
+    if (value.isString())
+      value = Value::string(arena.save(value.asString()));
 }
 
 std::string formatValue(Value value, Dimension dimension) {

@@ -77,9 +77,6 @@ private:
   Evaluator evaluator_;
 };
 
-/// `expr`, with comparisons that allow for rounding.
-const Expr* forgiving(const Expr& expr, ExprPool& exprs);
-
 /// Whether two values of a property are the same but for rounding.
 bool isSameValue(Value a, Value b);
 /// Whether an action may use a property at the value `used`, where an instance has `available`.
@@ -87,6 +84,9 @@ bool mayUseAt(const Property& property, Value available, Value used);
 
 /// Whether an instance with the values `left` can be used at `used`. If so, the consumed shares leave it.
 bool drawOn(const Interface& interface, llvm::MutableArrayRef<Value> left, llvm::ArrayRef<Value> used);
+
+/// Copies the strings among `values` into `arena`, so that they outlive the evaluator that made them.
+void keepStrings(llvm::MutableArrayRef<Value> values, Arena& arena);
 
 /// A property, an attribute or a cost for people: "58.5", "20 ms", "true".
 std::string formatValue(Value value, Dimension dimension);

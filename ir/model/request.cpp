@@ -2,6 +2,7 @@
 
 #include "ir/expr/builtins/builtin.h"
 #include "ir/expr/printer.h"
+#include "ir/model/rewriting.h"
 
 namespace rsl {
 namespace {
@@ -34,28 +35,6 @@ OfferId offerIn(const Expr& expr) {
 }
 bool isCurrentAttribute(const Expr& expr) { return expr.builtin == &CurrentLeaf; }
 
-const Expr* rewritten(const Expr& expr, ExprPool& exprs,
-                      llvm::function_ref<const Expr*(const Expr&)> replacement) {
-  llvm::DenseMap<const Expr*, const Expr*> known;
-  auto visit = [&](auto& self, const Expr& part) -> const Expr* {
-    if (const Expr* result = known.lookup(&part))
-      return result;
-    const Expr* result = replacement(part);
-    if (!result) {
-      llvm::SmallVector<const Expr*> operands;
-      for (const Expr* operand : part.operands)
-        operands.push_back(self(self, *operand));
-      result = part.operands == llvm::ArrayRef(operands) ? &part : exprs.withOperands(part, operands);
-    }
-    return known[&part] = result;
-  };
-  return visit(visit, expr);
-}
-
-const Expr* substituted(const Expr& expr, const Expr* from, const Expr* to, ExprPool& exprs) {
-  return rewritten(expr, exprs, [&](const Expr& part) { return &part == from ? to : nullptr; });
-}
-
 std::string requestText(const Expr& expr, ExprPool& exprs) {
   return toText(*rewritten(expr, exprs, [&](const Expr& part) -> const Expr* {
     if (isCurrentAttribute(part))
@@ -64,10 +43,16 @@ std::string requestText(const Expr& expr, ExprPool& exprs) {
   }));
 }
 
+void addLayers(AdBuilder& ad, std::initializer_list<const Ad*> layers) {
+  for (const Ad* layer : layers)
+    if (layer)
+      for (const auto [name, value] : llvm::zip(layer->names(), layer->values()))
+        ad.set(name, value);
+}
+
 const Ad* withChoices(const Ad& ad, llvm::ArrayRef<Choice> choices, Arena& arena) {
   AdBuilder builder(arena);
-  for (const auto [name, value] : llvm::zip(ad.names(), ad.values()))
-    builder.set(name, value);
+  addLayers(builder, {&ad});
   for (const Choice& choice : choices)
     builder.set(Symbol(choice.name), Value::code(choice.variable));
   return builder.finish();

@@ -26,11 +26,6 @@ bool isChoiceVariable(const Expr& expr);
 OfferId offerIn(const Expr& expr);
 bool isCurrentAttribute(const Expr& expr);
 
-/// `expr` with each part for which `replacement` gives an expression replaced by that, outermost first.
-const Expr* rewritten(const Expr& expr, ExprPool& exprs,
-                      llvm::function_ref<const Expr*(const Expr&)> replacement);
-/// `expr` with `to` in the place of `from`.
-const Expr* substituted(const Expr& expr, const Expr* from, const Expr* to, ExprPool& exprs);
 /// An expression of a request as a person would write it.
 std::string requestText(const Expr& expr, ExprPool& exprs);
 
@@ -45,9 +40,8 @@ struct RequestCondition {
 
 struct PlaceEffect {
   Symbol attribute;
-  /// The attribute's new value, in `unit`.
+  /// The attribute's new value, in the unit of its ad.
   const Expr* value = nullptr;
-  Unit unit;
   SourceRange origin;
 };
 
@@ -101,6 +95,8 @@ struct Selection {
   std::vector<RequestCondition> conditions;
 };
 
+/// Sets the attributes of each layer that is not null, in turn.
+void addLayers(AdBuilder& ad, std::initializer_list<const Ad*> layers);
 /// `ad` with an attribute for each of `choices`.
 const Ad* withChoices(const Ad& ad, llvm::ArrayRef<Choice> choices, Arena& arena);
 

@@ -2,7 +2,7 @@
 
 #include "ir/expr/builtins/builtin.h"
 #include "ir/expr/operators.h"
-#include "ir/model/action.h"
+#include "ir/model/rewriting.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -102,6 +102,11 @@ Evaluation RequestEvaluator::evaluateStrictly(const Expr& expr) {
   return evaluate(expr);
 }
 
+Evaluation RequestEvaluator::objective() {
+  const Expr* sum = problem_.request.objective;
+  return sum ? evaluateStrictly(*sum) : Evaluation{Value::integer(0)};
+}
+
 /// What an offer sees as `other`: the request, under the resource whose port takes it, under the port itself.
 const Ad& RequestEvaluator::viewOf(const Choice& choice, OfferId picker) {
   if (!picker && !choice.extras)
@@ -109,10 +114,8 @@ const Ad& RequestEvaluator::viewOf(const Choice& choice, OfferId picker) {
   const Ad*& view = views_[&choice];
   if (!view) {
     AdBuilder builder(viewArena_);
-    for (const Ad* layer :
-         {problem_.request.ad, picker ? &problem_.offers.adOf(picker) : nullptr, choice.extras})
-      for (size_t index = 0; layer && index < layer->size(); ++index)
-        builder.set(layer->names()[index], layer->values()[index]);
+    addLayers(builder,
+              {problem_.request.ad, picker ? &problem_.offers.adOf(picker) : nullptr, choice.extras});
     view = builder.finish();
   }
   return *view;

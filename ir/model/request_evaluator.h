@@ -52,6 +52,8 @@ public:
   /// Likewise for a part of the objective, in which an aggregate has no value if one of its elements has
   /// none.
   Evaluation evaluateStrictly(const Expr& expr);
+  /// 0 for a request that has none.
+  Evaluation objective();
   /// Whether the `Requirements` of `offer` accept that a choice of `picker` (none for the request) takes it.
   Evaluation policyOf(OfferId offer, const Choice& choice, OfferId picker = {});
 

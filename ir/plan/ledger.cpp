@@ -2,6 +2,8 @@
 
 #include "ir/support/json.h"
 
+#include <set>
+
 namespace rsl {
 namespace {
 
@@ -69,12 +71,7 @@ void writeLedger(llvm::raw_ostream& out, const Ledger& ledger) {
 }
 
 Ledger readLedger(const JsonValue& root) {
-  if (!root["format"] || root["format"].string() != "rsl-ledger")
-    root.fail(R"(this is not a ledger: it lacks "format": "rsl-ledger")");
-  if (const JsonValue version = root.required("version");
-      version.index() == 0 || version.index() > LedgerVersion)
-    version.fail(fmt::format("this ledger has version {}, and this rslc reads up to {}", version.index(),
-                             LedgerVersion));
+  expectFormat(root, "ledger", LedgerVersion);
   Ledger ledger{root.required("next_id").index(), {}};
   for (const JsonValue& stored : root.required("reservations").elements()) {
     Reservation reservation{stored.required("id").index(), stored.required("target").string().str(),

@@ -1,6 +1,5 @@
 // Advance reservations: what plans have booked, by name, so that other programs on the same pool can avoid
 // it.
-
 #pragma once
 
 #include "ir/plan/workflow_plan.h"

@@ -4,6 +4,14 @@
 
 namespace rsl {
 
+void expectFormat(const JsonValue& root, llvm::StringRef noun, uint32_t newest) {
+  if (!root["format"] || root["format"].string() != "rsl-" + noun.str())
+    root.fail(fmt::format(R"(this is not a {0}: it lacks "format": "rsl-{0}")", noun));
+  if (const JsonValue version = root.required("version"); version.index() == 0 || version.index() > newest)
+    version.fail(
+        fmt::format("this {} has version {}, and this rslc reads up to {}", noun, version.index(), newest));
+}
+
 void writePlanHeader(llvm::raw_ostream& out, const PlanHeader& header) {
   print(out, "{{\n  \"format\": \"rsl-plan\",\n  \"version\": {},\n", PlanVersion);
   print(out, "  \"kind\": {},\n  \"name\": {},\n  \"strategy\": {},\n  \"inputs_hash\": {},\n",
@@ -25,13 +33,7 @@ void writePlanHeader(llvm::raw_ostream& out, const PlanHeader& header) {
 }
 
 PlanHeader readPlanHeader(const JsonValue& root) {
-  if (!root["format"] || root["format"].string() != "rsl-plan")
-    root.fail(R"(this is not a plan: it lacks "format": "rsl-plan")");
-  if (const JsonValue version = root.required("version");
-      version.index() == 0 || version.index() > PlanVersion)
-    version.fail(
-        fmt::format("this plan has version {}, and this rslc reads up to {}", version.index(), PlanVersion));
-
+  expectFormat(root, "plan", PlanVersion);
   auto text = [&](llvm::StringRef key) { return root[key] ? root[key].string().str() : ""; };
   PlanHeader header;
   header.kind = root.required("kind").string();

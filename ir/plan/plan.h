@@ -33,6 +33,9 @@ struct PlanHeader {
   std::optional<std::pair<uint32_t, double>> reservation;
 };
 
+/// Ends the read unless `root` has the format `rsl-NOUN`, in a version up to `newest`.
+void expectFormat(const JsonValue& root, llvm::StringRef noun, uint32_t newest);
+
 /// Opens the plan's object, and writes the header's members, each followed by a comma.
 void writePlanHeader(llvm::raw_ostream& out, const PlanHeader& header);
 

@@ -46,10 +46,9 @@ WorkflowPlan readWorkflowPlan(const JsonValue& root, const Workflow& workflow, c
                   (root["bound"] ? root["bound"] : root).range(), root.required("tasks").range(),
                   IdVector<TaskId, SourceRange>(workflow.tasks.size())};
 
-  if (root["tradeoff"])
-    for (const JsonValue& point : root["tradeoff"].elements())
-      plan.tradeoff.push_back({point.required("deadline").number(), point.required("makespan").number(),
-                               point.required("cost").number(), point.required("bound").number()});
+  for (const JsonValue& point : root["tradeoff"].elements())
+    plan.tradeoff.push_back({point.required("deadline").number(), point.required("makespan").number(),
+                             point.required("cost").number(), point.required("bound").number()});
 
   llvm::DenseMap<llvm::StringRef, TaskId> ids(workflow.tasks.size());
   for (const TaskId task : workflow.tasks.ids())

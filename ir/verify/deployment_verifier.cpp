@@ -102,12 +102,8 @@ private:
       if (!stated.isUndefined() && !isSameValue(stated, actual))
         return refuse(action, fmt::format("it gives {} = {}", slot.variable,
                                           formatValue(actual, deployment_.propertyOf(slot).dimension)));
-    for (Value& value : result.outputs)
-      if (value.isString())
-        value = Value::string(compilation_.arena.save(value.asString()));
-    for (Value& value : state_.at(action.move.spot))
-      if (value.isString())
-        value = Value::string(compilation_.arena.save(value.asString()));
+    keepStrings(result.outputs, compilation_.arena);
+    keepStrings(state_.at(action.move.spot), compilation_.arena);
     action.outputs = result.outputs;
     action.cost = result.cost;
     consumed_.emplace_back(result.outputs.size());

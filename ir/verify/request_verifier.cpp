@@ -139,8 +139,7 @@ private:
 
   void checkValue() {
     const Request& request = problem_.request;
-    const std::optional<double> value =
-        request.objective ? evaluator_.evaluateStrictly(*request.objective).number() : 0;
+    const std::optional<double> value = evaluator_.objective().number();
     if (!value)
       reject(request.objectiveOrigin, "the objective has no value for the plan");
     else if (!nearlyEqual(*value, plan_.value))

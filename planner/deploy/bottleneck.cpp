@@ -1,5 +1,7 @@
 #include "planner/deploy/bottleneck.h"
 
+#include "passes/numerics.h"
+
 namespace rsl {
 namespace {
 

@@ -112,7 +112,7 @@ private:
     raise(branch.bound, found.draft ? found.bound : std::min(found.bound, branch.ceiling));
     branch.draft = std::move(found.draft);
     if (branch.draft)
-      branch.clash = sequence(*branch.draft, ground_, ground_.state);
+      branch.clash = sequence(*branch.draft, ground_);
   }
 
   /// Returns whether the Steiner trees close the branch, or have a clash to split it by.
@@ -151,8 +151,7 @@ private:
         together.push_back({action, {}});
       }
     }
-    if (const std::optional<Clash> clash = sequence(together, ground_, ground_.state);
-        clash && clash->isCertain) {
+    if (const std::optional<Clash> clash = sequence(together, ground_); clash && clash->isCertain) {
       branch.clash = clash;
       branch.draft = std::move(together);
       return true;

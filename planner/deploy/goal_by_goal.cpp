@@ -34,7 +34,7 @@ std::optional<Draft> addGoal(const RelaxedGraph& unrationed, FactId goal, const 
     const double cost = found.draft ? costOf(*found.draft, ground) : Unlimited;
     if (cost >= bestCost)
       continue;
-    if (const std::optional<Clash> clash = sequence(*found.draft, ground, ground.state)) {
+    if (const std::optional<Clash> clash = sequence(*found.draft, ground)) {
       for (Rations& way : waysAround(*clash, *found.draft, unrationed.base().size(), rations, ground))
         if (seen.insert(way).second)
           open.emplace(cost, std::move(way));

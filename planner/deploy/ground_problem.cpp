@@ -1,4 +1,4 @@
-#include "planner/deploy/grounding.h"
+#include "planner/deploy/ground_problem.h"
 
 namespace rsl {
 

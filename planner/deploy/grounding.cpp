@@ -1,6 +1,8 @@
 #include "planner/deploy/grounding.h"
 
 #include "ir/expr/printer.h"
+#include "passes/levels.h"
+#include "passes/numerics.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -11,6 +13,7 @@ namespace rsl {
 namespace {
 
 constexpr size_t MostGroundActions = 3'000'000;
+constexpr size_t MostTries = 10 * MostGroundActions;
 constexpr size_t MostFactsAtOnePlace = 400;
 /// Facts that others beat are kept too, since sharing and capacity may favour them; but only so many in all.
 constexpr size_t DominatedFactAllowance = 4000;
@@ -52,7 +55,7 @@ public:
     while (!waiting_.empty() && !ground_.fault) {
       const auto [cost, action] = waiting_.top();
       waiting_.pop();
-      if (ground_.actions.size() > MostGroundActions || tries_ > 10 * MostGroundActions) {
+      if (ground_.actions.size() > MostGroundActions || tries_ > MostTries) {
         limitHorizons(cost);
         break;
       }
@@ -109,9 +112,7 @@ private:
         ground_.fault.emplace(move, result.obstacle);
         return false;
       }
-      for (Value& value : ground_.state.at(move.spot))
-        if (value.isString())
-          value = Value::string(ground_.strings.save(value.asString()));
+      keepStrings(ground_.state.at(move.spot), ground_.strings);
       waiting_.emplace(
           0, ground_.actions.add({move, 0, {}, internOutputs(deployment_.operators[id], result.outputs)}));
     }
@@ -165,6 +166,7 @@ private:
     return settled_[(interface.index() * placeCount_) + place];
   }
 
+  /// Whether no action can do worse with `a` than with `b`.
   bool isAsGood(const Flavour& a, const Flavour& b) const {
     return llvm::all_of(llvm::zip(deployment_.interfaces[a.interface].properties, trends_.worth[a.interface],
                                   a.values, b.values),
@@ -254,7 +256,7 @@ private:
          next == port ? llvm::ArrayRef(newest) : llvm::ArrayRef(settledAt(interface, place))) {
       if (next < port && fact == newest)
         continue;
-      if (++tries_ > 10 * MostGroundActions)
+      if (++tries_ > MostTries)
         return limitHorizons(cost);
       needs.push_back(fact);
       combine(move, port, newest, needs, cost);

@@ -46,8 +46,7 @@ public:
       enter(*last_);
       for (PlannedAction& action : plan_.actions) {
         action.outputs.clear();
-        for (Value& value : action.inputs)
-          value = value.isString() ? Value::string(strings.save(value.asString())) : value;
+        keepStrings(action.inputs, strings);
       }
       result.plan = std::move(plan_);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/plan/deployment_plan.h"
-#include "planner/deploy/grounding.h"
+#include "planner/deploy/ground_problem.h"
 
 #include <map>
 

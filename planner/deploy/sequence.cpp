@@ -12,8 +12,8 @@ using StepList = std::vector<uint32_t>;
 
 class Sequencer {
 public:
-  Sequencer(Draft& draft, const GroundProblem& ground, const SpotState& state)
-      : draft_(draft), ground_(ground), state_(state),
+  Sequencer(Draft& draft, const GroundProblem& ground)
+      : draft_(draft), ground_(ground),
         evaluator_(ground.deployment(), ground.problem.network, ground.problem.environment) {}
 
   std::optional<Clash> run() {
@@ -49,8 +49,12 @@ private:
       same.push_back(step);
       if (same.size() > (op.isCross() ? ground_.goalCount() : 1))
         return Clash{same};
-      if (op.role == Operator::Role::Goal && (ofGoal[move.op].push_back(step), ofGoal[move.op].size() > 1))
-        return Clash{ofGoal[move.op]};
+      if (op.role != Operator::Role::Goal)
+        continue;
+      StepList& meetings = ofGoal[move.op];
+      meetings.push_back(step);
+      if (meetings.size() > 1)
+        return Clash{meetings};
     }
     return std::nullopt;
   }
@@ -72,7 +76,7 @@ private:
   }
 
   size_t countFitting(const StepList& steps) {
-    ValueList attributes(state_.at(moveOf(steps.front()).spot));
+    ValueList attributes(ground_.state.at(moveOf(steps.front()).spot));
     size_t count = 0;
     while (count < steps.size() && perform(steps[count], attributes))
       ++count;
@@ -83,7 +87,8 @@ private:
   std::optional<StepList> findOrder(const StepList& steps) {
     StepList order;
     std::set<uint32_t> deadEnds;
-    if (steps.empty() || extend(steps, 0, ValueList(state_.at(moveOf(steps.front()).spot)), order, deadEnds))
+    if (steps.empty() ||
+        extend(steps, 0, ValueList(ground_.state.at(moveOf(steps.front()).spot)), order, deadEnds))
       return order;
     return std::nullopt;
   }
@@ -158,7 +163,6 @@ private:
 
   Draft& draft_;
   const GroundProblem& ground_;
-  const SpotState& state_;
   ActionEvaluator evaluator_;
   /// For each step, those that must come before it.
   std::vector<llvm::BitVector> earlier_;
@@ -176,8 +180,8 @@ bool usesNoLess(GroundId higher, GroundId lower, const GroundProblem& ground) {
 
 } // namespace
 
-std::optional<Clash> sequence(Draft& draft, const GroundProblem& ground, const SpotState& state) {
-  return Sequencer(draft, ground, state).run();
+std::optional<Clash> sequence(Draft& draft, const GroundProblem& ground) {
+  return Sequencer(draft, ground).run();
 }
 
 std::vector<Rations> waysAround(const Clash& clash, const Draft& draft, size_t firstNew,

@@ -13,7 +13,7 @@ struct Clash {
 };
 
 /// Puts the steps in an order that works, or else leaves them and gives a clash.
-std::optional<Clash> sequence(Draft& draft, const GroundProblem& ground, const SpotState& state);
+std::optional<Clash> sequence(Draft& draft, const GroundProblem& ground);
 
 /// The ways to avoid a clash: each rations one of its actions. The steps before `firstNew` are settled.
 std::vector<Rations> waysAround(const Clash& clash, const Draft& draft, size_t firstNew,

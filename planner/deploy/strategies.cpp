@@ -1,6 +1,7 @@
 #include "planner/deploy/strategies.h"
 
 #include "planner/deploy/clash_search.h"
+#include "planner/deploy/grounding.h"
 #include "planner/deploy/progression.h"
 #include "planner/deploy/sequence.h"
 #include "planner/deploy/trim.h"
@@ -66,8 +67,7 @@ void improve(DeploymentOutcome& best, const DeploymentProblem& problem, const Se
     if (!clearlyLess(plan.cost, bestCost()))
       return;
     for (PlannedAction& action : plan.actions)
-      for (Value& value : action.inputs)
-        value = value.isString() ? Value::string(best.ground->strings.save(value.asString())) : value;
+      keepStrings(action.inputs, best.ground->strings);
     best.plan = std::move(plan);
     best.verdict = Verdict::Feasible;
   };

@@ -1,6 +1,6 @@
 #include "planner/deploy/trim.h"
 
-#include "passes/levels.h"
+#include "passes/numerics.h"
 
 #include <map>
 

@@ -78,7 +78,7 @@ private:
       return false;
     Latitude& latitude = now_.choices[var];
     latitude.take({candidate, 1});
-    latitude.least = latitude.most = latitude.size;
+    latitude.close();
     return true;
   }
 

@@ -76,7 +76,6 @@ private:
 
   /// Each runs just as it would alone, so the result is never worse than theirs.
   void seed() {
-
     const Strategy* methods[] = {&Hybrid, &Greedy, &Knapsack, &Gang, &Clique, &Anneal, &HybridAnneal};
     std::vector<Finding> findings(std::size(methods));
     tbb::parallel_for(size_t{0}, findings.size(), [&](size_t index) {

@@ -59,7 +59,7 @@ void Brancher::dive(const Partial& partial) {
     }
     if (set.size < set.least)
       return;
-    set.least = set.most = set.size;
+    set.close();
   }
   estimator_.load(binding);
   if (best.isBeatenBy(estimator_.bound()))

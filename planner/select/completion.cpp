@@ -75,8 +75,7 @@ bool Completion::mustStop() {
 /// Whether what is bound so far can still hold, and beat the best.
 bool Completion::mayHold() {
   const Request& request = model_.request();
-  const Evaluation objective =
-      request.objective ? evaluator_.evaluateStrictly(*request.objective) : Evaluation{Value::integer(0)};
+  const Evaluation objective = evaluator_.objective();
   gain_.reset();
   if (objective.isSettled) {
     if (!objective.number() || !best_->isBeatenBy(request.gainOf(*objective.number())))
@@ -221,8 +220,7 @@ void Completion::onRouted() {
 /// Everything is bound. What is still unsettled reads the ports of a resource that nothing picked.
 void Completion::judge() {
   const Request& request = model_.request();
-  const std::optional<double> value =
-      request.objective ? evaluator_.evaluateStrictly(*request.objective).number() : 0;
+  const std::optional<double> value = evaluator_.objective().number();
   if (!value || !best_->isBeatenBy(request.gainOf(*value)) ||
       !allPass([](const Evaluation& reading) { return reading.holds(); }))
     return;

@@ -109,8 +109,9 @@ void Estimator::load(const Partial& partial) {
   supposed_ = None;
   budget_.spend(1 + model_.choiceCount());
   for (const Var var : model_.choices())
-    at_[var] =
-        !isSet(var) && partial.choices[var].isDone() ? partial.choices[var].taken.front().candidate : None;
+    at_[var] = !model_.isSet(var) && partial.choices[var].isDone()
+                   ? partial.choices[var].taken.front().candidate
+                   : None;
   for (const Measure* aggregate : aggregates_) {
     Summary& summary = summaries_[aggregate->id] = summarise(*aggregate, true);
     for (const auto& [clamped, range] : partial.clamps)
@@ -123,7 +124,7 @@ void Estimator::suppose(Var choice, uint32_t candidate) {
   forget();
   supposed_ = choice;
   supposedCandidate_ = candidate;
-  if (!isSet(choice))
+  if (!model_.isSet(choice))
     at_[choice] = candidate;
 }
 
@@ -253,6 +254,7 @@ Interval Estimator::ofMember(const Measure& aggregate, uint32_t candidate) {
   return item;
 }
 
+/// Without `looksAtEach`, one estimate over all the candidates stands for each open member.
 Estimator::Summary Estimator::summarise(const Measure& aggregate, bool looksAtEach) {
   const Latitude& set = partial_->choices[aggregate.var];
   Interval taken = neutralOf(aggregate.fold);
@@ -293,7 +295,7 @@ Interval Estimator::ofAggregate(const Measure& aggregate) {
 }
 
 bool Estimator::isBound(Var var) const {
-  if (!isSet(var))
+  if (!model_.isSet(var))
     return at_[var] != None;
   return partial_->choices[var].size + (supposed_ == var ? 1 : 0) == partial_->choices[var].most;
 }
@@ -303,7 +305,7 @@ void Estimator::bindEvaluator() {
     const llvm::ArrayRef<OfferId> candidates = model_.candidates(var);
     if (!isBound(var)) {
       evaluator_.unbind(model_.variable(var));
-    } else if (!isSet(var)) {
+    } else if (!model_.isSet(var)) {
       evaluator_.bind(model_.variable(var), candidates[at_[var]]);
     } else {
       llvm::SmallVector<OfferId> members;
@@ -335,8 +337,8 @@ Interval Estimator::ofOpaque(const Measure& measure) {
 Interval Estimator::ofPolicy(const Measure& measure) {
   const Var var = measure.var;
   llvm::SmallVector<uint32_t> members;
-  if (supposed_ == var || !isSet(var))
-    members.push_back(isSet(var) ? supposedCandidate_ : at_[var]);
+  if (supposed_ == var || !model_.isSet(var))
+    members.push_back(model_.isSet(var) ? supposedCandidate_ : at_[var]);
   else
     llvm::append_range(members,
                        llvm::map_range(partial_->choices[var].taken, [](Lot lot) { return lot.candidate; }));

@@ -53,7 +53,6 @@ private:
   Interval ofMember(const Measure& aggregate, uint32_t candidate);
   Summary summarise(const Measure& aggregate, bool looksAtEach);
   bool isOutermost(const Measure& aggregate) const { return aggregate.scope.back() < model_.choiceCount(); }
-  bool isSet(Var var) const { return var < model_.choiceCount() && model_.choice(var).isSet(); }
   bool isBound(Var var) const;
   void bindEvaluator();
 

@@ -31,7 +31,7 @@ private:
       chosen.settle(latitude.taken);
       for (const Lot lot : more)
         chosen.take(lot);
-      chosen.least = chosen.most = chosen.size;
+      chosen.close();
       budget_.spend(8);
       isWhole_ &= !budget_.isSpent();
       return isWhole_ && (isRefuted(var) || extend(var + 1));

@@ -133,7 +133,7 @@ private:
       Partial binding{std::vector<Latitude>(1), {}};
       for (uint32_t step = load->step; step != None; step = steps_[step].second)
         binding.choices[0].take({steps_[step].first, 1});
-      binding.choices[0].least = binding.choices[0].most = binding.choices[0].size;
+      binding.choices[0].close();
       completion.improve(binding, finding.best);
     }
     return finding;

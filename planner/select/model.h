@@ -39,6 +39,8 @@ public:
   size_t choiceCount() const { return request().choices.size(); }
   auto choices() const { return llvm::seq<Var>(0, choiceCount()); }
   const Choice& choice(Var var) const { return request().choices[var]; }
+  /// False for a cursor, which is one member.
+  bool isSet(Var var) const { return var < choiceCount() && choice(var).isSet(); }
   size_t varCount() const { return variables_.size(); }
   /// The expression that stands for a variable, and the choice whose candidates it ranges over.
   const Expr& variable(Var var) const { return *variables_[var].first; }

@@ -162,6 +162,19 @@ void Narrower::applyOrder(Partial& partial, const Symmetry::Chain& chain, bool i
   }
 }
 
+/// A choice has the less room, the fewer its candidates and the more tables tie it to other open ones.
+Var Narrower::findTightest(const Partial& partial) const {
+  auto roomOf = [&](Var var) {
+    return static_cast<double>(partial.choices[var].open->size()) /
+           static_cast<double>(1 + tables_.degreeOf(var, partial));
+  };
+  Var tightest = None;
+  for (const Var var : model_.choices())
+    if (partial.isOpenSingle(var, model_) && (tightest == None || roomOf(var) < roomOf(tightest)))
+      tightest = var;
+  return tightest;
+}
+
 /// Tries each open candidate of each choice. Returns false if a choice that needs one has none left.
 bool Narrower::probeAll(Partial& partial, const Incumbent& best) {
   constexpr size_t Wide = 2048;
@@ -169,14 +182,7 @@ bool Narrower::probeAll(Partial& partial, const Incumbent& best) {
   gains_.clear();
   for (const Measure* gain : model_.gains)
     gains_.emplace_back(estimator_.estimate(*gain).high, llvm::count_if(gain->scope, isOpen));
-  auto roomOf = [&](Var var) {
-    return static_cast<double>(partial.choices[var].open->size()) /
-           static_cast<double>(1 + tables_.degreeOf(var, partial));
-  };
-  tightest_ = None;
-  for (const Var var : model_.choices())
-    if (isOpen(var) && !model_.choice(var).isSet() && (tightest_ == None || roomOf(var) < roomOf(tightest_)))
-      tightest_ = var;
+  tightest_ = findTightest(partial);
 
   // The gains that read one open choice were each bounded alone. Together they fall short of that.
   std::vector<double> shortfalls(model_.choiceCount());
@@ -268,7 +274,7 @@ void Narrower::drop(Var var, const Incumbent& best) {
 }
 
 void Narrower::applyTables(const Partial& partial, const Incumbent& best, bool toAll) {
-  auto isOpenSingle = [&](Var var) { return !model_.choice(var).isSet() && !partial.choices[var].isDone(); };
+  auto isOpenSingle = [&](Var var) { return partial.isOpenSingle(var, model_); };
   if (llvm::none_of(model_.choices(),
                     [&](Var var) { return isOpenSingle(var) && tables_.degreeOf(var, partial) > 0; }))
     return;

@@ -29,6 +29,7 @@ private:
   void applyJoins(Partial& partial);
   void applyOrder(Partial& partial, const Symmetry::Chain& chain, bool isForwards);
 
+  Var findTightest(const Partial& partial) const;
   bool probeAll(Partial& partial, const Incumbent& best);
   double probe(const Partial& partial, Var var, const Incumbent& best);
   void applyTables(const Partial& partial, const Incumbent& best, bool toAll);

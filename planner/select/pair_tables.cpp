@@ -17,7 +17,7 @@ std::vector<const Measure*> readingJust(llvm::ArrayRef<const Measure*> measures,
 PairTables::PairTables(const Model& model, const Partial& space, const SearchOptions& options)
     : tablesOf_(model.choiceCount()), positions_(model.choiceCount()) {
   constexpr size_t MostCells = 12'000'000;
-  auto isOpenSingle = [&](Var var) { return !model.choice(var).isSet() && !space.choices[var].isDone(); };
+  auto isOpenSingle = [&](Var var) { return space.isOpenSingle(var, model); };
   std::set<std::pair<Var, Var>> pairs;
   for (const Measure* gain : model.gains)
     if (gain->scope.size() == 2 && llvm::all_of(gain->scope, isOpenSingle))
@@ -105,7 +105,7 @@ std::vector<double> PairTables::mostFor(Var root, const Model& model, const Part
   std::vector<uint32_t> turn(model.choiceCount(), None);
   std::vector<std::vector<double>> totals(model.choiceCount());
   auto enter = [&](Var var) {
-    if (turn[var] != None || model.choice(var).isSet() || partial.choices[var].isDone())
+    if (turn[var] != None || !partial.isOpenSingle(var, model))
       return;
     turn[var] = order.size();
     order.push_back(var);

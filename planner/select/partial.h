@@ -28,13 +28,15 @@ struct Latitude {
       taken.insert(at, lot);
     size += lot.units;
   }
+  /// Takes nothing more.
+  void close() { least = most = size; }
   /// Takes these, and nothing else.
   void settle(Lots lots) {
     taken = std::move(lots);
     size = 0;
     for (const Lot lot : taken)
       size += lot.units;
-    least = most = size;
+    close();
   }
 };
 
@@ -59,6 +61,10 @@ struct Partial {
   }
 
   bool isDone() const { return std::ranges::all_of(choices, &Latitude::isDone); }
+  /// Whether it is a choice of one offer that is still to be made.
+  bool isOpenSingle(Var var, const Model& model) const {
+    return !model.choice(var).isSet() && !choices[var].isDone();
+  }
 };
 
 /// The units of each offer that the picks of `partial` have taken.

@@ -22,7 +22,6 @@ class PathTable {
 public:
   PathTable(const RequestProblem& problem, double bandwidth);
 
-  double bandwidth() const { return bandwidth_; }
   const PathsTo& pathsTo(ZoneId target, PathMeasure measure) const;
   /// What `measure` can be for a simple path that has come as far as `at` by `soFar`.
   Interval estimate(PathMeasure measure, ZoneId at, ZoneId target, const Route& soFar = {}) const;

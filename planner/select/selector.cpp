@@ -16,7 +16,7 @@ std::optional<Partial> bindingLike(const Filling& filling, const Model& model) {
         return std::nullopt;
       latitude.take({static_cast<uint32_t>(found - candidates.begin()), 1});
     }
-    latitude.least = latitude.most = latitude.size;
+    latitude.close();
   }
   return binding;
 }

@@ -1,6 +1,6 @@
 #include "planner/select/sieve.h"
 
-#include "ir/model/action.h"
+#include "ir/model/rewriting.h"
 #include "planner/match/shard.h"
 
 #include <tbb/parallel_for.h>
@@ -29,9 +29,7 @@ const Ad& Sieve::jobFor(const Request& request, const Choice& choice, const Choi
     requirements = exprs.make(Op::And, {requirements, forgiving(*ofTarget, exprs)});
   }
   AdBuilder job(jobs_);
-  for (const Ad* layer : {request.ad, choice.extras})
-    for (size_t index = 0; layer && index < layer->size(); ++index)
-      job.set(layer->names()[index], layer->values()[index]);
+  addLayers(job, {request.ad, choice.extras});
   job.set(requirementsName(), Value::code(requirements));
   return *job.finish();
 }

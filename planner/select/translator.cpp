@@ -44,8 +44,7 @@ const Measure* Translator::anew(const Expr& expr) {
     return remaining(expr);
   const llvm::SmallVector<const Expr*, 4> variables = variablesIn(expr);
   const Var var = variables.size() == 1 ? model_.findVar(*variables.front()) : None;
-  const bool isSimple =
-      variables.empty() || (var != None && (var >= model_.choiceCount() || !model_.choice(var).isSet()));
+  const bool isSimple = variables.empty() || (var != None && !model_.isSet(var));
   if (isSimple && !anyPart(expr, isCurrentAttribute) && !measuresAPath(expr, model_.request()))
     if (const Measure* table = tabulated(expr, var))
       return table;

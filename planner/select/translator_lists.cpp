@@ -1,4 +1,5 @@
 // The part of `Translator` that reduces lists: literal ones, sets, their attributes, and comprehensions.
+#include "ir/model/rewriting.h"
 #include "planner/select/translator.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -26,7 +27,7 @@ const Measure* Translator::average(const Expr& list) {
 
 /// A set, or an attribute of one, as the comprehension that gives the same list; else null.
 const Expr* Translator::asComprehension(const Expr& list) {
-  if (const Var set = model_.findVar(list); set < model_.choiceCount() && model_.choice(set).isSet()) {
+  if (model_.isSet(model_.findVar(list))) {
     const Symbol member("a member");
     return exprs_.make(Op::For, {&list, exprs_.make(Op::EagerList, exprs_.name(member))}, member);
   }
