@@ -13,11 +13,12 @@ void PlannedRequest::forEachChoice(
 
 void PlannedRequest::forEachPath(
     llvm::function_ref<void(const std::string&, const std::string&, const PlannedPath&)> visit) const {
-  for (const Filling& filling : plan.fillings)
-    for (const auto [connection, path] :
-         llvm::zip(filling.selection(request, offers).connections, filling.paths))
-      visit(filling.nameOfEnd(*connection.from, connection.fromName),
-            filling.nameOfEnd(*connection.to, connection.toName), path);
+  for (const Filling& filling : plan.fillings) {
+    for (const PlannedPath& path : filling.paths) {
+      const auto [from, to] = filling.endNames(path);
+      visit(from, to, path);
+    }
+  }
 }
 
 std::string PlannedRequest::summary() const {

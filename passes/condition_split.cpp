@@ -102,7 +102,8 @@ const Connection* connectionMeasuredBy(const Expr& call, const Selection& select
     return nullptr;
   // Of several with the same ends, it is the last.
   for (const Connection& connection : llvm::reverse(selection.connections))
-    if (connection.from == call.operands[0] && connection.to == call.operands[1])
+    if (connection.from.expr == connectedEndOf(call.operand(0)) &&
+        connection.to.expr == connectedEndOf(call.operand(1)))
       return &connection;
   return nullptr;
 }

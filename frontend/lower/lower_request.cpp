@@ -1,5 +1,6 @@
 #include "frontend/lower/lower_request.h"
 
+#include "frontend/lower/lower_connection.h"
 #include "frontend/lower/lower_place.h"
 #include "ir/model/request_evaluator.h"
 #include "ir/model/rewriting.h"
@@ -33,6 +34,9 @@ public:
         addImported(site, file->second);
       }
     });
+    for (const auto& [offer, ports] : program_.ports)
+      if (!ports.choices.empty() && Offers(pool_, program_.ports).unitsOf(offer) > 1)
+        refuseSecondFilling(offer, ports);
   }
 
 private:
@@ -58,13 +62,28 @@ private:
     if (ports.choices.empty() && ports.conditions.empty() && ports.connections.empty())
       return;
     const OfferId offer = offerOf(Value::handle(&resource));
-    if (Offers(pool_, program_.ports).unitsOf(offer) > 1)
-      reporter_
-          .report(resource.site, Code::BadValue, ports.origin,
-                  "a resource with picks or conditions cannot have a count")
-          .help("declare each of them, in a `for` loop");
     ports.ad = withChoices(*pool_.resources()[resource.id].ad, ports.choices, arena_);
     program_.ports[offer] = std::move(ports);
+  }
+
+  /// A pick has one value in a plan, so the units of a resource with picks go to different requests.
+  void refuseSecondFilling(OfferId offer, const Selection& ports) {
+    auto mostTakenBy = [&](const Selection& selection) {
+      uint64_t units = 0;
+      for (const Choice& choice : selection.choices)
+        units += !choice.isPlace() && std::ranges::binary_search(choice.domain, offer) ? choice.most : 0;
+      return units;
+    };
+    uint64_t byPorts = 0;
+    for (const Selection& other : llvm::make_second_range(program_.ports))
+      byPorts += mostTakenBy(other);
+    for (const Request& request : program_.requests)
+      if (mostTakenBy(request) + byPorts > 1)
+        reporter_.diagnostics()
+            .report(Code::BadValue, ports.origin,
+                    "'{}' has picks of its own, and one request could take several of it", ports.name)
+            .note(request.origin, "this one could")
+            .help("declare each of them, in a `for` loop, in place of the count");
   }
 
   void addRequest(Entity& entity) {
@@ -77,7 +96,7 @@ private:
     expander_.forEach(entity, {StatementKind::Minimize, StatementKind::Maximize},
                       [&](Site site) { addTerm(site, request, first); });
     if (request.objective)
-      request.objective = sumOf(terms_);
+      request.objective = withConnectedMembers(*sumOf(terms_), request, exprs_);
     terms_.clear();
     program_.requests.push_back(std::move(request));
   }
@@ -87,15 +106,21 @@ private:
     selection.name = entity.name;
     selection.origin = entity.site.statement->name.range;
     expander_.forEach(entity, {Pick, Place}, [&](Site site) { addChoice(site, selection); });
-    std::vector<std::pair<const Expr*, const Expr*>> ends;
     expander_.forEach(entity, {Connect}, [&](Site site) {
-      addConnection(site, selection);
-      if (!selection.connections.empty())
-        ends.emplace_back(selection.connections.back().from, selection.connections.back().to);
+      lowerConnection(expander_, site, Offers(pool_, program_.ports), selection);
     });
+    std::vector<std::pair<const Expr*, const Expr*>> ends;
+    ends.reserve(selection.connections.size());
+    for (const Connection& connection : selection.connections)
+      ends.emplace_back(connection.from.expr, connection.to.expr);
     expander_.setConnectedEnds(std::move(ends));
     expander_.forEach(entity, {Condition},
                       [&](Site site) { lowerCondition(expander_, site, selection.conditions); });
+    for (RequestCondition& condition : selection.conditions) {
+      condition.expr = withConnectedMembers(*condition.expr, selection, exprs_);
+      if (condition.measure)
+        condition.measure = withConnectedMembers(*condition.measure, selection, exprs_);
+    }
   }
 
   void refuseOther(Site site, const Expr& expr, SourceRange where) {
@@ -125,17 +150,23 @@ private:
   /// As in a job ad, a request's `Requirements` must hold with each of its picks as `other`.
   void addRequirements(const Evaluated& item, Request& request) {
     const Expr* requirements = expander_.evaluator().lift(item.value);
+    for (const Choice& choice : request.choices)
+      if (!choice.isPlace())
+        request.conditions.push_back({forEachTaken(choice,
+                                                   [&](const Expr* taken) {
+                                                     return substituted(*requirements, otherParty(exprs_),
+                                                                        taken, exprs_);
+                                                   }),
+                                      item.syntax->range});
+  }
+
+  /// That a test holds for what `choice` takes, or for each member if it is a set.
+  const Expr* forEachTaken(const Choice& choice, llvm::function_ref<const Expr*(const Expr*)> testOf) {
+    if (!choice.isSet())
+      return testOf(choice.variable);
     const Expr* member = exprs_.name(Symbol("each pick"));
-    for (const Choice& choice : request.choices) {
-      if (choice.isPlace())
-        continue;
-      const Expr* test =
-          substituted(*requirements, otherParty(exprs_), choice.isSet() ? member : choice.variable, exprs_);
-      if (choice.isSet())
-        test = callOf(
-            "all", exprs_.make(Op::For, {choice.variable, exprs_.make(Op::EagerList, test)}, member->name));
-      request.conditions.push_back({test, item.syntax->range});
-    }
+    return callOf("all", exprs_.make(Op::For, {choice.variable, exprs_.make(Op::EagerList, testOf(member))},
+                                     member->name));
   }
 
   const Expr* callOf(llvm::StringRef function, llvm::ArrayRef<const Expr*> arguments) {
@@ -291,60 +322,10 @@ private:
       selection.conditions.push_back({exprs_.make(Op::Equal, {choice.variable, among}), item.syntax->range});
       return;
     }
-    const Expr* member = choice.isSet() ? exprs_.name(Symbol("each pick")) : choice.variable;
-    const Expr* test = callOf("member", {member, callOf("flatten", exprs_.make(Op::EagerList, among))});
-    if (choice.isSet())
-      test = callOf("all",
-                    exprs_.make(Op::For, {choice.variable, exprs_.make(Op::EagerList, test)}, member->name));
-    selection.conditions.push_back({test, item.syntax->range});
-  }
-
-  void addConnection(Site site, Selection& selection) {
-    const Statement& statement = *site.statement;
-    Entity* entity = expander_.entityAt(site);
-    Connection connection;
-    connection.origin = statement.range;
-    connection.from = endOf(site, statement.value, selection, connection.fromName);
-    connection.to = endOf(site, statement.second, selection, connection.toName);
-    if (!entity || !connection.from || !connection.to)
-      return;
-    connection.bandwidth = exprs_.literal(Value::real(0));
-    expander_.forEach(*entity, {StatementKind::Assignment}, [&](Site each) {
-      const NameSyntax name = each.statement->name;
-      const Evaluated item = values_.assigned(each);
-      if (name.symbol.folded().text() != "bandwidth")
-        reporter_
-            .report(each, Code::UnknownAttribute, name.range, "a connection has no attribute '{}'",
-                    name.symbol)
-            .help("it takes 'bandwidth'; limit the rest with a condition, as in 'condition latency(a, b) <= "
-                  "20 ms'");
-      else if (item.value.isLate() ? values_.hasDimension(item, dimensions::Bandwidth)
-                                   : values_.amount(item, dimensions::Bandwidth).has_value())
-        connection.bandwidth = expander_.evaluator().lift(item.value);
+    const Expr* test = forEachTaken(choice, [&](const Expr* taken) {
+      return callOf("member", {taken, callOf("flatten", exprs_.make(Op::EagerList, among))});
     });
-    selection.connections.push_back(connection);
-  }
-
-  /// Null after an error.
-  const Expr* endOf(Site site, const ExprSyntax& syntax, const Selection& selection, llvm::StringRef& name) {
-    const Value value = expander_.evaluate(site, syntax);
-    if (!value.isLate() && !values_.zone(site, syntax, pool_))
-      return nullptr;
-    const Expr* end = expander_.evaluator().lift(value);
-    const auto choice = std::ranges::find(selection.choices, end, &Choice::variable);
-    if (value.isList() || (choice != selection.choices.end() && choice->isSet())) {
-      reporter_
-          .report(site, Code::BadValue, syntax.range, "an end of a connection is one node, and this is a set")
-          .help(
-              "pick its members one by one, as in 'for i in 1..4 { pick w[i] in nodes; }', and connect each");
-      return nullptr;
-    }
-    if (value.isString())
-      name = value.asString();
-    else
-      name = isChoiceVariable(*end) || offerIn(*end) ? end->name.text()
-                                                     : expander_.compilation().sources.text(syntax.range);
-    return end;
+    selection.conditions.push_back({test, item.syntax->range});
   }
 
   Expander& expander_;

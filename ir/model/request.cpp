@@ -7,11 +7,12 @@
 namespace rsl {
 namespace {
 
-// The three leaves are calls that only a host can answer, so the matcher leaves them to the plain evaluator.
+// The leaves are calls that only a host can answer, so the matcher leaves them to the plain evaluator.
 Value withoutHost(const BuiltinCall& /*call*/) { return Value::undefined(); }
 constexpr Builtin ChoiceLeaf{"choice", 0, 0, Arguments::Unevaluated, withoutHost};
 constexpr Builtin OfferLeaf{"offer", 0, 0, Arguments::Unevaluated, withoutHost};
 constexpr Builtin CurrentLeaf{"current", 1, 1, Arguments::Unevaluated, withoutHost};
+constexpr Builtin MemberLeaf{"connected", 2, 2, Arguments::Unevaluated, withoutHost};
 
 } // namespace
 
@@ -29,14 +30,29 @@ const Expr* makeCurrentAttribute(const Expr* place, Symbol attribute, ExprPool& 
   return exprs.make({.op = Op::Call, .name = attribute, .operands = place, .builtin = &CurrentLeaf});
 }
 
+const Expr* makeConnectedMember(const Expr* set, const Expr* member, ExprPool& exprs) {
+  const std::array operands{set, member};
+  return exprs.make(
+      {.op = Op::Call, .name = Symbol(MemberLeaf.name), .operands = operands, .builtin = &MemberLeaf});
+}
+
 bool isChoiceVariable(const Expr& expr) { return expr.builtin == &ChoiceLeaf; }
 OfferId offerIn(const Expr& expr) {
   return expr.builtin == &OfferLeaf ? OfferId(expr.literal.asInteger()) : OfferId();
 }
 bool isCurrentAttribute(const Expr& expr) { return expr.builtin == &CurrentLeaf; }
 
+const Expr* connectedEndOf(const Expr& argument) {
+  return argument.builtin == &MemberLeaf ? argument.operands[0] : &argument;
+}
+const Expr* placeOf(const Expr& argument) {
+  return argument.builtin == &MemberLeaf ? argument.operands[1] : &argument;
+}
+
 std::string requestText(const Expr& expr, ExprPool& exprs) {
-  return toText(*rewritten(expr, exprs, [&](const Expr& part) -> const Expr* {
+  const Expr* plain = rewritten(
+      expr, exprs, [](const Expr& part) { return part.builtin == &MemberLeaf ? placeOf(part) : nullptr; });
+  return toText(*rewritten(*plain, exprs, [&](const Expr& part) -> const Expr* {
     if (isCurrentAttribute(part))
       return exprs.make(Op::Select, exprs.name(Symbol("node")), part.name);
     return isChoiceVariable(part) || offerIn(part) ? exprs.name(part.name) : nullptr;
@@ -75,13 +91,10 @@ const Ad& Offers::adOf(OfferId offer) const {
 
 uint32_t Offers::unitsOf(OfferId offer) const {
   static const Symbol countName("count");
-  const Node* node = nodeOf(offer);
-  const Value* count = node ? nullptr : resourceOf(offer).ad->find(countName);
-  uint32_t units = node ? node->count : 1;
-  if (count && count->isNumber())
-    units = static_cast<uint32_t>(std::clamp(count->asReal(), 0.0, 1e9));
-  // Its ports are filled once.
-  return units > 1 && portsOf(offer) ? 1 : units;
+  if (const Node* node = nodeOf(offer))
+    return node->count;
+  const Value* count = resourceOf(offer).ad->find(countName);
+  return count && count->isNumber() ? static_cast<uint32_t>(std::clamp(count->asReal(), 0.0, 1e9)) : 1;
 }
 
 } // namespace rsl

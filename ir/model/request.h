@@ -1,8 +1,8 @@
 // Requests: variables to bind to nodes and resources, conditions on them, and an objective.
 //
-// Expressions are in base units. Three kinds of leaf are theirs alone, and `RequestEvaluator` gives them
-// their values: a choice's variable, an offer that the program names, and an attribute as effects have left
-// it.
+// Expressions are in base units. Four kinds of leaf are theirs alone, and `RequestEvaluator` gives them their
+// values: a choice's variable, an offer that the program names, an attribute as effects have left it, and a
+// member of a connected set.
 #pragma once
 
 #include "ir/model/launch.h"
@@ -20,11 +20,16 @@ const Expr* makeChoiceVariable(Symbol name, int64_t serial, ExprPool& exprs);
 const Expr* makeOfferConstant(Symbol name, OfferId offer, ExprPool& exprs);
 /// An attribute of the machine of `place`, after the effects of the places before it.
 const Expr* makeCurrentAttribute(const Expr* place, Symbol attribute, ExprPool& exprs);
+/// For an argument of the network's functions: `member`, as one of `set`, which is the end of a connection.
+const Expr* makeConnectedMember(const Expr* set, const Expr* member, ExprPool& exprs);
 
 bool isChoiceVariable(const Expr& expr);
 /// None, unless `expr` is an offer constant.
 OfferId offerIn(const Expr& expr);
 bool isCurrentAttribute(const Expr& expr);
+/// The set and the member of a connected member. Any other argument is both itself.
+const Expr* connectedEndOf(const Expr& argument);
+const Expr* placeOf(const Expr& argument);
 
 /// An expression of a request as a person would write it.
 std::string requestText(const Expr& expr, ExprPool& exprs);
@@ -76,12 +81,19 @@ struct Choice {
 
 /// A `connect`. The network's functions of the same two ends, in that order, measure its path.
 struct Connection {
-  const Expr* from = nullptr;
-  const Expr* to = nullptr;
+  struct End {
+    const Expr* expr = nullptr;
+    llvm::StringRef name;
+    /// The position of the choice, if it is a set. Each of its members then has a path.
+    std::optional<uint32_t> set = {};
+  };
+
+  End from;
+  End to;
   const Expr* bandwidth = nullptr;
-  llvm::StringRef fromName;
-  llvm::StringRef toName;
   SourceRange origin;
+
+  bool hasSet() const { return from.set || to.set; }
 };
 
 /// What a request asks for, or a resource with ports of its own.

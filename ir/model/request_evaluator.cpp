@@ -17,10 +17,10 @@ RequestEvaluator::RequestEvaluator(const RequestProblem& problem)
     : problem_(problem), hasOneWayLinks_(std::ranges::any_of(problem.offers.pool().links(), &Link::oneWay)),
       evaluator_(problem.environment, scratch_, this) {
   for (const Connection& connection : problem.request.connections)
-    unbindPath(connection);
+    unbindPaths(connection);
   for (const auto& [offer, ports] : problem.offers.ports())
     for (const Connection& connection : ports.connections)
-      unbindPath(connection);
+      unbindPaths(connection);
 }
 
 /// An offer's handle is its address in the pool.
@@ -68,14 +68,26 @@ void RequestEvaluator::bind(const Choice& choice, llvm::ArrayRef<OfferUnit> unit
   bindSet(*choice.variable, members);
 }
 
-void RequestEvaluator::bindPath(const Connection& connection, llvm::ArrayRef<LinkId> links) {
+void RequestEvaluator::bindPath(const Connection& connection, ZoneId from, ZoneId to,
+                                llvm::ArrayRef<LinkId> links) {
   Route route{.exists = true, .hops = static_cast<uint32_t>(links.size())};
   for (const LinkId id : links) {
     const Link& link = problem_.offers.pool().links()[id];
     route.latency += link.latency;
     route.bandwidth = std::min(route.bandwidth, link.bandwidth);
   }
-  paths_[{connection.from, connection.to}] = route;
+  BoundPaths& bound = paths_[{connection.from.expr, connection.to.expr}];
+  if (std::exchange(bound.connection, &connection) != &connection)
+    bound.routes.clear();
+  Route& worst = bound.routes.try_emplace({from.index(), to.index()}, route).first->second;
+  worst = {true, std::max(worst.hops, route.hops), std::max(worst.latency, route.latency),
+           std::min(worst.bandwidth, route.bandwidth)};
+}
+
+void RequestEvaluator::unbindPaths(const Connection& connection) {
+  BoundPaths& bound = paths_[{connection.from.expr, connection.to.expr}];
+  bound.connection = nullptr;
+  bound.routes.clear();
 }
 
 Evaluation RequestEvaluator::read(const Expr& expr, AdPair pair, const Ad& scope) {
@@ -193,8 +205,10 @@ Value RequestEvaluator::currentAttribute(const Expr& call, const Scope* scope) {
   return evaluator_.select(evaluator_.eval(call.operand(0), scope), call.name, call);
 }
 
-const Route& RequestEvaluator::routeBetween(ZoneId from, ZoneId to, bool onlyToIsNamed) const {
-  if (onlyToIsNamed && !hasOneWayLinks_)
+/// Where every link goes both ways it is found from the end that the program names, since the other one may
+/// be any of a great many.
+const Route& RequestEvaluator::defaultRoute(const Expr& call, ZoneId from, ZoneId to) const {
+  if (isNamedPlace(call.operand(1)) && !isNamedPlace(call.operand(0)) && !hasOneWayLinks_)
     std::swap(from, to);
   return problem_.network.route(from, to);
 }
@@ -202,16 +216,17 @@ const Route& RequestEvaluator::routeBetween(ZoneId from, ZoneId to, bool onlyToI
 Value RequestEvaluator::callNetwork(const Expr& call, const Scope* scope) {
   llvm::SmallVector<ZoneId, 2> zones;
   for (const Expr* operand : call.operands) {
-    const Value place = evaluator_.eval(*operand, scope);
+    const Value place = evaluator_.eval(*placeOf(*operand), scope);
     if (!zones.emplace_back(zoneOf(place)))
       return place.isExceptional() ? place : Value::error();
   }
   if (zones.size() == 1)
     return NetworkHost(problem_.network).linksOf(zones.front(), scratch_);
-  if (const auto path = paths_.find({call.operands[0], call.operands[1]}); path != paths_.end())
-    return path->second ? measureRoute(*path->second, call.name) : unsettled();
-  const bool onlyToIsNamed = isNamedPlace(call.operand(1)) && !isNamedPlace(call.operand(0));
-  return measureRoute(routeBetween(zones[0], zones[1], onlyToIsNamed), call.name);
+  const auto bound = paths_.find({connectedEndOf(call.operand(0)), connectedEndOf(call.operand(1))});
+  if (bound == paths_.end() || zones[0] == zones[1])
+    return measureRoute(defaultRoute(call, zones[0], zones[1]), call.name);
+  const auto path = bound->second.routes.find({zones[0].index(), zones[1].index()});
+  return path == bound->second.routes.end() ? unsettled() : measureRoute(path->second, call.name);
 }
 
 /// An offer's own expressions are ClassAd text, with the request as their other party.

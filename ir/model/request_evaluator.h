@@ -45,8 +45,9 @@ public:
   void bindSet(const Expr& variable, llvm::ArrayRef<OfferId> members);
   void bind(const Choice& choice, llvm::ArrayRef<OfferUnit> units);
   void unbind(const Expr& variable) { bound_.erase(&variable); }
-  void bindPath(const Connection& connection, llvm::ArrayRef<LinkId> links);
-  void unbindPath(const Connection& connection) { paths_[{connection.from, connection.to}].reset(); }
+  /// Adds one of the paths of a connection.
+  void bindPath(const Connection& connection, ZoneId from, ZoneId to, llvm::ArrayRef<LinkId> links);
+  void unbindPaths(const Connection& connection);
 
   Evaluation evaluate(const Expr& expr, const Standpoint& standpoint = {});
   /// Likewise for a part of the objective, in which an aggregate has no value if one of its elements has
@@ -66,9 +67,6 @@ public:
   ZoneId zoneOf(Value place) const;
   /// None, unless the value is a node or a resource.
   OfferId offerOf(Value value) const;
-  /// The default route. Where every link goes both ways it is found from the end that the program names,
-  /// since the other one may be any of a great many.
-  const Route& routeBetween(ZoneId from, ZoneId to, bool onlyToIsNamed) const;
 
   uint64_t steps() const { return evaluator_.steps(); }
 
@@ -78,11 +76,18 @@ private:
     bool isSet = false;
     llvm::SmallVector<Value, 1> members;
   };
+  struct BoundPaths {
+    /// Of several with the same ends, the last is measured. Null while it is not bound.
+    const Connection* connection = nullptr;
+    /// By the zones at their ends. Members of a set that share a zone have the worst of their paths.
+    llvm::SmallDenseMap<std::pair<uint32_t, uint32_t>, Route, 2> routes;
+  };
 
   Evaluation read(const Expr& expr, AdPair pair, const Ad& scope);
   const Ad& viewOf(const Choice& choice, OfferId picker);
   Value handleOf(OfferId offer) const;
   Value unsettled();
+  const Route& defaultRoute(const Expr& call, ZoneId from, ZoneId to) const;
   Value callNetwork(const Expr& call, const Scope* scope);
   Value currentAttribute(const Expr& call, const Scope* scope);
   Value strictAggregate(const Expr& call, const Scope* scope);
@@ -101,7 +106,7 @@ private:
 
   llvm::DenseMap<const Expr*, BoundChoice> bound_;
   /// By the ends of each connection.
-  llvm::DenseMap<std::pair<const Expr*, const Expr*>, std::optional<Route>> paths_;
+  llvm::DenseMap<std::pair<const Expr*, const Expr*>, BoundPaths> paths_;
 
   // Of the evaluation under way.
   AdPair pair_;

@@ -55,16 +55,17 @@ private:
     for (const Choice& choice : selection.choices) {
       readChoice(choice, filling);
       for (const auto [member, unit] : llvm::enumerate(filling.chosen.back())) {
-        if (!offers_.portsOf(unit.offer))
+        const Selection* ports = offers_.portsOf(unit.offer);
+        if (!ports)
           continue;
-        if (!filled_.insert(unit.offer).second)
+        if (!ports->choices.empty() && !filled_.insert(unit.offer).second)
           root_["picks"].fail(fmt::format("'{}' is picked twice", offers_.nameOf(unit.offer)));
         plan_.fillings.push_back(fillingOfPorts(filling, choice, member, unit.offer));
       }
     }
-    for (const Connection& connection : selection.connections)
-      filling.paths.push_back(readPath(filling.nameOfEnd(*connection.from, connection.fromName),
-                                       filling.nameOfEnd(*connection.to, connection.toName)));
+    filling.listPaths(selection);
+    for (PlannedPath& path : filling.paths)
+      readPath(filling, path);
     plan_.fillings[index] = std::move(filling);
   }
 
@@ -104,13 +105,13 @@ private:
     return !node || (resource && std::ranges::binary_search(choice.domain, resource)) ? resource : node;
   }
 
-  PlannedPath readPath(const std::string& from, const std::string& to) {
+  void readPath(const Filling& filling, PlannedPath& path) {
+    const auto [from, to] = filling.endNames(path);
     for (const auto [index, entry] : llvm::enumerate(connections_)) {
       if (isConnectionRead_[index] || entry.required("from").string() != from ||
           entry.required("to").string() != to)
         continue;
       isConnectionRead_.set(index);
-      PlannedPath path;
       path.origin = entry.required("route").range();
       for (const JsonValue& stop : entry["route"].elements())
         if (!path.zones.emplace_back(offers_.pool().findZone(stop.string())))
@@ -118,7 +119,7 @@ private:
       for (const JsonValue& link : entry.required("links").elements())
         if (path.links.emplace_back(link.index()).index() >= offers_.pool().links().size())
           link.fail(fmt::format("the program has no link {}", link.index()));
-      return path;
+      return;
     }
     root_.fail(fmt::format("the plan does not connect '{}' to '{}'", from, to));
   }
@@ -137,6 +138,46 @@ private:
 };
 
 } // namespace
+
+std::optional<PathDemand> demandOf(const PlannedPath& path, const Standpoint& standpoint,
+                                   RequestEvaluator& evaluator) {
+  auto zoneAt = [&](const Connection::End& end, uint32_t member) {
+    const Value place = evaluator.evaluate(*end.expr, standpoint).value;
+    return evaluator.zoneOf(end.set ? place.asList()[member] : place);
+  };
+  const PathDemand demand{zoneAt(path.connection->from, path.fromMember),
+                          zoneAt(path.connection->to, path.toMember),
+                          evaluator.evaluate(*path.connection->bandwidth, standpoint).number().value_or(-1)};
+  return demand.from && demand.to && demand.bandwidth >= 0 ? std::optional(demand) : std::nullopt;
+}
+
+void Filling::listPaths(const Selection& selection) {
+  auto membersAt = [&](const Connection::End& end) {
+    return llvm::seq<uint32_t>(0, end.set ? chosen[*end.set].size() : 1);
+  };
+  // The search calls this for every binding, so the paths that are there keep their memory.
+  size_t count = 0;
+  for (const Connection& connection : selection.connections) {
+    for (const uint32_t from : membersAt(connection.from)) {
+      for (const uint32_t to : membersAt(connection.to)) {
+        if (connection.from.set && connection.from.set == connection.to.set && from == to)
+          continue;
+        paths.resize(std::max(paths.size(), ++count));
+        PlannedPath& path = paths[count - 1];
+        std::tie(path.connection, path.fromMember, path.toMember) = std::tuple(&connection, from, to);
+      }
+    }
+  }
+  paths.resize(count);
+}
+
+std::pair<std::string, std::string> Filling::endNames(const PlannedPath& path) const {
+  auto nameOf = [&](const Connection::End& end, uint32_t member) {
+    const std::string name = isChoiceVariable(*end.expr) ? prefix + end.name.str() : end.name.str();
+    return end.set ? fmt::format("{}[{}]", name, member) : name;
+  };
+  return {nameOf(path.connection->from, path.fromMember), nameOf(path.connection->to, path.toMember)};
+}
 
 Filling fillingOfPorts(const Filling& parent, const Choice& choice, size_t member, OfferId offer) {
   const std::string position = choice.isSet() ? fmt::format("[{}]", member) : "";
@@ -166,15 +207,14 @@ void writeRequestPlan(llvm::raw_ostream& out, const RequestPlan& plan, const Req
           choiceMember(name, choice, units, [](OfferUnit unit) { return std::to_string(unit.machine); }));
       needsMachines |= llvm::any_of(units, [](OfferUnit unit) { return unit.machine > 0; });
     }
-    for (const auto [connection, path] : llvm::zip(selection.connections, filling.paths)) {
+    for (const PlannedPath& path : filling.paths) {
+      const auto [from, to] = filling.endNames(path);
       auto zoneText = [&](ZoneId zone) { return jsonString(offers.pool().zones()[zone]); };
       auto linkText = [](LinkId link) { return std::to_string(link.index()); };
-      connections.push_back(
-          fmt::format(R"({{"from": {}, "to": {}, "route": [{}], "links": [{}], "bandwidth": {}}})",
-                      jsonString(filling.nameOfEnd(*connection.from, connection.fromName)),
-                      jsonString(filling.nameOfEnd(*connection.to, connection.toName)),
-                      llvm::join(llvm::map_range(path.zones, zoneText), ", "),
-                      llvm::join(llvm::map_range(path.links, linkText), ", "), jsonReal(path.bandwidth)));
+      connections.push_back(fmt::format(
+          R"({{"from": {}, "to": {}, "route": [{}], "links": [{}], "bandwidth": {}}})", jsonString(from),
+          jsonString(to), llvm::join(llvm::map_range(path.zones, zoneText), ", "),
+          llvm::join(llvm::map_range(path.links, linkText), ", "), jsonReal(path.bandwidth)));
     }
   }
 

@@ -7,6 +7,11 @@
 namespace rsl {
 
 struct PlannedPath {
+  const Connection* connection = nullptr;
+  /// For an end that is a set, the position of its member.
+  uint32_t fromMember = 0;
+  uint32_t toMember = 0;
+
   /// From the first end to the second. Without links there are at most two.
   std::vector<ZoneId> zones;
   std::vector<LinkId> links;
@@ -15,6 +20,20 @@ struct PlannedPath {
   SourceRange origin = {};
 };
 
+/// What a connection asks of one of its paths.
+struct PathDemand {
+  ZoneId from;
+  ZoneId to;
+  double bandwidth = 0;
+};
+
+/// `evaluator` has the choices bound. Nothing if an end is no node, or the bandwidth is no amount.
+std::optional<PathDemand> demandOf(const PlannedPath& path, const Standpoint& standpoint,
+                                   RequestEvaluator& evaluator);
+inline void bindPath(const PlannedPath& path, RequestEvaluator& evaluator) {
+  evaluator.bindPath(*path.connection, path.zones.front(), path.zones.back(), path.links);
+}
+
 /// The choices of the request, or those of one resource with ports.
 struct Filling {
   Standpoint standpoint;
@@ -22,7 +41,7 @@ struct Filling {
   std::string prefix;
   /// For each choice, what it takes: one unit, or the members of a set in ascending order.
   std::vector<llvm::SmallVector<OfferUnit, 1>> chosen;
-  /// For each connection.
+  /// In the order of the connections.
   std::vector<PlannedPath> paths;
   /// Of each choice, in a stored plan.
   std::vector<SourceRange> origins = {};
@@ -30,10 +49,10 @@ struct Filling {
   const Selection& selection(const Request& request, const Offers& offers) const {
     return standpoint.owner ? *offers.portsOf(standpoint.owner) : request;
   }
-  /// What the plan calls an end of one of its connections.
-  std::string nameOfEnd(const Expr& end, llvm::StringRef name) const {
-    return isChoiceVariable(end) ? prefix + name.str() : name.str();
-  }
+  /// Once all is chosen, makes room for a path for each connection, or for each member at its ends.
+  void listPaths(const Selection& selection);
+  /// What the plan calls the ends of one of its paths.
+  std::pair<std::string, std::string> endNames(const PlannedPath& path) const;
 };
 
 /// The empty filling for the ports of the `member`th offer that `choice` of `parent` takes.

@@ -66,22 +66,20 @@ private:
       reject(where, "two picks share a machine of '{}'", name);
   }
 
-  void takePaths(Filling& filling, const Selection& selection) {
-    for (const auto [connection, path] : llvm::zip(selection.connections, filling.paths)) {
-      const SourceRange where = path.origin ? path.origin : connection.origin;
-      const ZoneId from = evaluator_.zoneOf(evaluator_.evaluate(*connection.from, filling.standpoint).value);
-      const ZoneId to = evaluator_.zoneOf(evaluator_.evaluate(*connection.to, filling.standpoint).value);
-      const std::optional<double> bandwidth =
-          evaluator_.evaluate(*connection.bandwidth, filling.standpoint).number();
-      if (!from || !to || !bandwidth || *bandwidth < 0) {
+  void takePaths(Filling& filling, const Selection& /*selection*/) {
+    for (PlannedPath& path : filling.paths) {
+      const SourceRange where = path.origin ? path.origin : path.connection->origin;
+      const std::optional<PathDemand> demand = demandOf(path, filling.standpoint, evaluator_);
+      if (!demand) {
         reject(where, "this connection has an end that is no node, or no bandwidth");
-      } else if (path.zones.empty() || path.zones.front() != from || path.zones.back() != to) {
-        reject(where, "this route must lead from '{}' to '{}'", offers_.pool().zones()[from],
-               offers_.pool().zones()[to]);
+      } else if (path.zones.empty() || path.zones.front() != demand->from ||
+                 path.zones.back() != demand->to) {
+        reject(where, "this route must lead from '{}' to '{}'", offers_.pool().zones()[demand->from],
+               offers_.pool().zones()[demand->to]);
       } else {
-        path.bandwidth = *bandwidth;
+        path.bandwidth = demand->bandwidth;
         reserve(path, where);
-        evaluator_.bindPath(connection, path.links);
+        bindPath(path, evaluator_);
       }
     }
   }

@@ -183,37 +183,41 @@ void Completion::connect() {
   llvm::SmallVector<Router::Demand> demands;
   for (Filling& filling : fillings_) {
     const Selection& selection = selectionOf(filling);
-    filling.paths.resize(selection.connections.size());
-    for (const auto [index, connection, path] : llvm::enumerate(selection.connections, filling.paths)) {
-      const ZoneId from = evaluator_.zoneOf(evaluator_.evaluate(*connection.from, filling.standpoint).value);
-      const ZoneId to = evaluator_.zoneOf(evaluator_.evaluate(*connection.to, filling.standpoint).value);
-      path.bandwidth = evaluator_.evaluate(*connection.bandwidth, filling.standpoint).number().value_or(-1);
-      if (!from || !to || path.bandwidth < 0)
+    filling.listPaths(selection);
+    for (PlannedPath& path : filling.paths) {
+      const std::optional<PathDemand> demand = demandOf(path, filling.standpoint, evaluator_);
+      if (!demand)
         return;
-      demands.push_back({from, to, &path, filling.standpoint.owner ? nullptr : &model_.pathsOf(index),
-                         isMeasured(connection, selection)});
+      path.bandwidth = demand->bandwidth;
+      demands.push_back(
+          {demand->from, demand->to, &path,
+           filling.standpoint.owner ? nullptr : &model_.pathsOf(model_.indexOf(*path.connection)),
+           isMeasured(*path.connection, selection)});
     }
   }
   router_.route(demands, *this);
 }
 
 bool Completion::isPromising(size_t demand, ZoneId at, const Route& soFar) {
-  // The request's own connections come first.
-  if (demand >= model_.request().connections.size())
+  // The request's own paths come first.
+  const std::vector<PlannedPath>& own = fillings_.front().paths;
+  if (demand >= own.size())
     return true;
-  estimator_.setPathSoFar(demand, at, soFar);
+  // The members of a set share one estimate, which must hold for them all.
+  if (const Connection& connection = *own[demand].connection; !connection.hasSet())
+    estimator_.setPathSoFar(model_.indexOf(connection), at, soFar);
   return at && best_->isBeatenBy(estimator_.bound());
 }
 
 void Completion::onRouted() {
   const std::optional<double> settled = gain_;
   for (const Filling& filling : fillings_)
-    for (const auto [connection, path] : llvm::zip(selectionOf(filling).connections, filling.paths))
-      evaluator_.bindPath(connection, path.links);
+    for (const PlannedPath& path : filling.paths)
+      bindPath(path, evaluator_);
   judge();
   for (const Filling& filling : fillings_)
     for (const Connection& connection : selectionOf(filling).connections)
-      evaluator_.unbindPath(connection);
+      evaluator_.unbindPaths(connection);
   gain_ = settled;
 }
 

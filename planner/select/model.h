@@ -63,6 +63,7 @@ public:
   Lots allLots(Var choice) const;
 
   /// For a connection of the request.
+  uint32_t indexOf(const Connection& connection) const { return &connection - request().connections.data(); }
   const PathTable& pathsOf(size_t connection) const { return *pathTables_[connection]; }
   /// Whether every route is as good one way as the other.
   bool isSymmetric() const { return isSymmetric_; }

@@ -7,24 +7,67 @@
 namespace rsl::selection {
 namespace {
 
+std::vector<Obstacle> obstaclesOf(const Selection& selection) {
+  using enum Obstacle::Kind;
+  std::vector<Obstacle> obstacles;
+  for (const auto [var, choice] : llvm::enumerate(selection.choices)) {
+    const auto number = static_cast<uint32_t>(var);
+    obstacles.push_back({Policies, number, None, choice.origin});
+    for (const auto [index, condition] : llvm::enumerate(choice.conditions))
+      obstacles.push_back({PlaceCondition, number, static_cast<uint32_t>(index), condition.origin});
+  }
+  for (const auto [index, condition] : llvm::enumerate(selection.conditions))
+    obstacles.push_back({Condition, None, static_cast<uint32_t>(index), condition.origin});
+  for (const auto [index, connection] : llvm::enumerate(selection.connections))
+    obstacles.push_back({Connection, None, static_cast<uint32_t>(index), connection.origin});
+  return obstacles;
+}
+
+/// One for each statement, however many resources a loop or a template gives it to. None if they are too many
+/// to try or to read.
+std::vector<Obstacle> obstaclesOfPorts(const OfferPorts& ports) {
+  constexpr size_t MostItemised = 100;
+  std::vector<Obstacle> obstacles;
+  for (const auto& [offer, selection] : ports) {
+    for (const Obstacle& own : obstaclesOf(selection)) {
+      const auto same = llvm::find_if(obstacles, [&](const Obstacle& each) {
+        return std::tie(each.kind, each.choice, each.index, each.origin) ==
+               std::tie(own.kind, own.choice, own.index, own.origin);
+      });
+      (same == obstacles.end() ? obstacles.emplace_back(own) : *same).owners.push_back(offer);
+      if (obstacles.size() > MostItemised)
+        return {};
+    }
+  }
+  return obstacles;
+}
+
+/// The later obstacles of `selection` must be removed first.
+void removeFrom(Selection& selection, const Obstacle& obstacle) {
+  using enum Obstacle::Kind;
+  auto eraseFrom = [&](auto& list) { list.erase(list.begin() + obstacle.index); };
+  switch (obstacle.kind) {
+  case Policies: selection.choices[obstacle.choice].heedsPolicies = false; break;
+  case PlaceCondition: eraseFrom(selection.choices[obstacle.choice].conditions); break;
+  case Connection: eraseFrom(selection.connections); break;
+  case Objective: break;
+  case Condition:
+    // The `on` of a place that is beside another choice is a condition too.
+    for (Choice& place : selection.choices)
+      if (const Expr& test = *selection.conditions[obstacle.index].expr;
+          test.op == Op::Equal && test.operands[0] == place.variable)
+        place.beside.reset();
+    eraseFrom(selection.conditions);
+  }
+}
+
 class ObstructionSearch {
 public:
   ObstructionSearch(const RequestProblem& problem, Sieve& sieve, const Options& options)
-      : problem_(problem), sieve_(sieve), options_(options) {
-    using enum Obstacle::Kind;
-    const Request& request = problem.request;
-    for (const auto [var, choice] : llvm::enumerate(request.choices)) {
-      const auto number = static_cast<uint32_t>(var);
-      all_.push_back({Policies, number, None, choice.origin});
-      for (const auto [index, condition] : llvm::enumerate(choice.conditions))
-        all_.push_back({PlaceCondition, number, static_cast<uint32_t>(index), condition.origin});
-    }
-    for (const auto [index, condition] : llvm::enumerate(request.conditions))
-      all_.push_back({Condition, None, static_cast<uint32_t>(index), condition.origin});
-    for (const auto [index, connection] : llvm::enumerate(request.connections))
-      all_.push_back({Connection, None, static_cast<uint32_t>(index), connection.origin});
-    if (request.objective)
-      all_.push_back({Objective, None, None, request.objectiveOrigin});
+      : problem_(problem), sieve_(sieve), options_(options), all_(obstaclesOf(problem.request)) {
+    if (problem.request.objective)
+      all_.push_back({Obstacle::Kind::Objective, None, None, problem.request.objectiveOrigin});
+    llvm::append_range(all_, obstaclesOfPorts(problem.offers.ports()));
   }
 
   Obstruction run() {
@@ -38,35 +81,34 @@ public:
   }
 
 private:
-  Request keeping(const llvm::BitVector& kept) const {
-    using enum Obstacle::Kind;
-    Request request = problem_.request;
-    for (const size_t position : llvm::reverse(llvm::seq(all_.size()))) {
-      const Obstacle& dropped = all_[position];
-      auto eraseFrom = [&](auto& list) { list.erase(list.begin() + dropped.index); };
-      if (kept[position])
-        continue;
-      switch (dropped.kind) {
-      case Policies: request.choices[dropped.choice].heedsPolicies = false; break;
-      case PlaceCondition: eraseFrom(request.choices[dropped.choice].conditions); break;
-      case Connection: eraseFrom(request.connections); break;
-      case Objective: request.objective = nullptr; break;
-      case Condition:
-        // The `on` of a place that is beside another choice is a condition too.
-        for (Choice& place : request.choices)
-          if (const Expr& test = *request.conditions[dropped.index].expr;
-              test.op == Op::Equal && test.operands[0] == place.variable)
-            place.beside.reset();
-        eraseFrom(request.conditions);
-      }
+  struct Variant {
+    Request request;
+    OfferPorts ports;
+  };
+
+  Variant keeping(const llvm::BitVector& kept) const {
+    Variant variant{problem_.request, problem_.offers.ports()};
+    std::vector<const Obstacle*> dropped;
+    for (const auto [position, obstacle] : llvm::enumerate(all_))
+      if (!kept[position])
+        dropped.push_back(&obstacle);
+    std::ranges::stable_sort(dropped, std::greater(), &Obstacle::index);
+    for (const Obstacle* obstacle : dropped) {
+      if (obstacle->kind == Obstacle::Kind::Objective)
+        variant.request.objective = nullptr;
+      else if (obstacle->owners.empty())
+        removeFrom(variant.request, *obstacle);
+      for (const OfferId owner : obstacle->owners)
+        removeFrom(variant.ports.at(owner), *obstacle);
     }
-    return request;
+    return variant;
   }
 
-  Outcome plan(const Request& request, bool stopsAtFirst) {
+  Outcome plan(const Variant& variant, bool stopsAtFirst) {
     Options options = options_;
     options.stopsAtFirst = stopsAtFirst;
-    return planRequest({request, problem_.offers, problem_.network, problem_.holdings, problem_.environment},
+    const Offers offers(problem_.offers.pool(), variant.ports);
+    return planRequest({variant.request, offers, problem_.network, problem_.holdings, problem_.environment},
                        sieve_, Auto, options);
   }
 
@@ -120,14 +162,15 @@ private:
 
   Obstacle withRemedy(size_t position) {
     Obstacle obstacle = all_[position];
-    Request request = keeping(llvm::BitVector(all_.size(), true).reset(position));
-    obstacle.isEnoughToDrop = plan(request, true).hasPlan();
+    Variant variant = keeping(llvm::BitVector(all_.size(), true).reset(position));
+    obstacle.isEnoughToDrop = plan(variant, true).hasPlan();
+    const bool isOwnCondition = obstacle.kind == Obstacle::Kind::Condition && obstacle.owners.empty();
     const RequestCondition* condition =
-        obstacle.kind == Obstacle::Kind::Condition ? &problem_.request.conditions[obstacle.index] : nullptr;
+        isOwnCondition ? &problem_.request.conditions[obstacle.index] : nullptr;
     if (obstacle.isEnoughToDrop && condition && condition->measure) {
-      request.objective = condition->measure;
-      request.maximizes = condition->wantsMore;
-      if (const Outcome outcome = plan(request, false); outcome.hasPlan())
+      variant.request.objective = condition->measure;
+      variant.request.maximizes = condition->wantsMore;
+      if (const Outcome outcome = plan(variant, false); outcome.hasPlan())
         obstacle.nearest = outcome.plan.value;
     }
     return obstacle;

@@ -5,7 +5,7 @@
 
 namespace rsl::selection {
 
-/// One thing that a request insists on, besides the number of its picks.
+/// One thing that a request, or a resource with ports, insists on, besides the number of its picks.
 struct Obstacle {
   enum class Kind : uint8_t { Condition, PlaceCondition, Policies, Connection, Objective };
 
@@ -14,6 +14,8 @@ struct Obstacle {
   uint32_t choice = None;
   uint32_t index = None;
   SourceRange origin;
+  /// The resources that share the statement; none if it is the request's.
+  llvm::SmallVector<OfferId, 1> owners = {};
 
   /// Whether there is a binding without it and with all the rest.
   bool isEnoughToDrop = false;

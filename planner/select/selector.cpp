@@ -91,8 +91,8 @@ std::optional<Shortage> fitIn(RequestPlan& plan, const RequestProblem& problem, 
     const Selection& selection = filling.selection(problem.request, problem.offers);
     for (const auto [choice, units] : llvm::zip(selection.choices, filling.chosen))
       evaluator.bind(choice, units);
-    for (const auto [connection, path] : llvm::zip(selection.connections, filling.paths)) {
-      evaluator.bindPath(connection, path.links);
+    for (const PlannedPath& path : filling.paths) {
+      bindPath(path, evaluator);
       for (const LinkId link : path.links) {
         loads[link] += path.bandwidth;
         if (!carries(problem.offers.pool().links()[link], problem.holdings.reservedOn(link) + loads[link]))

@@ -30,7 +30,7 @@ Symmetry::Symmetry(const Model& model, bool looks) : model_(model) {
   if (!looks || model.has(Opaque) || model.has(Policy) || !model.problem().offers.ports().empty())
     return;
   for (const Connection& connection : model.request().connections)
-    for (const Expr* part : {connection.from, connection.to, connection.bandwidth})
+    for (const Expr* part : {connection.from.expr, connection.to.expr, connection.bandwidth})
       if (!isChoiceVariable(*part) && !isNamedPlace(*part))
         return;
   if (std::ranges::any_of(model.request().choices, &Choice::isPlace))
@@ -77,8 +77,9 @@ void Symmetry::findTwins() {
 bool Symmetry::mayTrade(Var pick) const {
   const Expr* variable = &model_.variable(pick);
   return !model_.choice(pick).isSet() &&
-         llvm::none_of(model_.request().connections,
-                       [&](const Connection& each) { return each.from == variable || each.to == variable; });
+         llvm::none_of(model_.request().connections, [&](const Connection& each) {
+           return each.from.expr == variable || each.to.expr == variable;
+         });
 }
 
 /// A hash of the conditions and the gains, with two choices swapped.

@@ -173,8 +173,9 @@ const Measure* Translator::call(const Expr& expr) {
   if (!expr.builtin && networkFunctionArity(expr.name) == 2 && expr.operands.size() == 2) {
     const Connection* connection = connectionMeasuredBy(expr, model_.request());
     const PathMeasure counted = name == "hops" ? PathMeasure::Hops : PathMeasure::Bandwidth;
-    return network(expr.operand(0), expr.operand(1), name == "latency" ? PathMeasure::Latency : counted,
-                   connection ? connection - model_.request().connections.data() : None);
+    return network(*placeOf(expr.operand(0)), *placeOf(expr.operand(1)),
+                   name == "latency" ? PathMeasure::Latency : counted,
+                   connection ? model_.indexOf(*connection) : None);
   }
   if (name == "ifthenelse" && expr.operands.size() == 3)
     return measureOf(*exprs_.make(Op::Conditional, expr.operands));
@@ -225,9 +226,7 @@ const Measure* Translator::network(const Expr& from, const Expr& to, PathMeasure
     end.var = model_.findVar(*expr);
     if (isNamedPlace(*expr))
       end.zone = evaluator_.zoneOf(evaluator_.evaluate(*expr).value);
-    const bool isOneOffer =
-        end.var != None && (end.var >= model_.choiceCount() || !model_.choice(end.var).isSet());
-    if (!isOneOffer && !end.zone)
+    if (end.var == None ? !end.zone : model_.isSet(end.var))
       return nullptr;
   }
   return pool_.make(std::move(draft));
@@ -235,8 +234,22 @@ const Measure* Translator::network(const Expr& from, const Expr& to, PathMeasure
 
 const Measure* Translator::hasPath(uint32_t connection) {
   const Connection& ends = model_.request().connections[connection];
-  const Measure* latency = network(*ends.from, *ends.to, PathMeasure::Latency, connection);
-  return latency ? pool_.make(Measure::Kind::HasValue, ValueType::Integer, {latency}) : nullptr;
+  auto oneOf = [&](const Connection::End& end, uint32_t depth) -> const Expr& {
+    return end.set ? model_.variable(model_.cursorOver(*end.set, depth)) : *end.expr;
+  };
+  const Measure* latency = network(oneOf(ends.from, 0), oneOf(ends.to, 1), PathMeasure::Latency, connection);
+  if (!latency)
+    return nullptr;
+  const Measure* reach = pool_.make(Measure::Kind::HasValue, ValueType::Integer, {latency});
+  for (const auto& [set, depth] : {std::pair(ends.to.set, 1U), std::pair(ends.from.set, 0U)})
+    if (set)
+      reach = pool_.make({.kind = Measure::Kind::Aggregate,
+                          .type = ValueType::Integer,
+                          .operands = {reach},
+                          .var = *set,
+                          .cursor = model_.cursorOver(*set, depth),
+                          .fold = Measure::Kind::Least});
+  return reach;
 }
 
 const Measure* Translator::remaining(const Expr& expr) {

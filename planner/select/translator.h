@@ -17,7 +17,8 @@ public:
 
   /// A numeric measure. `isStrict` is as for the objective.
   const Measure* translate(const Expr& expr, bool isStrict);
-  /// Whether the ends of a connection can be joined; null if they are not plain choices or nodes.
+  /// Whether the ends of a connection can be joined, member by member; null if they are not plain choices or
+  /// nodes.
   const Measure* hasPath(uint32_t connection);
 
 private:

@@ -128,11 +128,15 @@ std::string randomSet(Dice& dice) {
   if (hasTwo)
     text += fmt::format("  pick {} in nodes count 1..2;\n", sets.emplace_back("t"));
   else if (dice.oneIn(4))
-    text += "  pick p0 in nodes;\n" +
-            repeated(dice, 1, 2,
-                     {"condition all(w.Site == p0.Site for w in s)", "condition p0.Mips >= max(s.Mips)",
-                      "minimize max(latency(p0, w) for w in s) / 1 ms", "maximize p0.cpu"},
-                     {});
+    text +=
+        "  pick p0 in nodes;\n" +
+        repeated(
+            dice, 1, 2,
+            {"condition all(w.Site == p0.Site for w in s)", "condition p0.Mips >= max(s.Mips)",
+             "minimize max(latency(p0, w) for w in s) / 1 ms", "maximize p0.cpu",
+             "connect p0 -> s { bandwidth = # Mbit/s; } minimize sum(hops(p0, w) for w in s)",
+             "connect s -> p0 { bandwidth = 2 Mbit/s; } condition all(latency(w, p0) <= # ms for w in s)"},
+            {});
   if (dice.oneIn(4))
     return text +
            repeated(dice, 1, 2,

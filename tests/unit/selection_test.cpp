@@ -163,6 +163,37 @@ BOOST_AUTO_TEST_CASE(contending_connections_get_the_best_paths) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_connected_set_is_as_good_as_its_members_picked_apart) {
+  constexpr int Nodes = 5;
+  int feasible = 0;
+  for (uint64_t seed = 0; seed < seedCount(60); ++seed) {
+    Dice dice(seed);
+    std::string pool;
+    randomMachines(dice, Nodes, pool);
+    for (int i = 0; i < 7; ++i)
+      pool += fmt::format("link n{} {} n{} {{ bandwidth = {} MB/s; latency = {} s; }}\n", i % Nodes,
+                          dice.oneIn(6) ? "->" : "--", (i + dice.between(1, 2)) % Nodes, dice.between(2, 9),
+                          dice.between(0, 9));
+    const int size = dice.between(2, 3);
+    const std::string rest = fmt::format(
+        "pick m in nodes; connect {1} {{ bandwidth = {2} MB/s; }} condition all(hops({0}) <= {3} for x in w);"
+        "maximize sum(w.Mips) / 100.0; minimize sum(latency({0}) for x in w) / 1 s; }}",
+        seed % 2 == 0 ? "m, x" : "x, m", seed % 2 == 0 ? "m -> w" : "w -> m", dice.between(2, 6),
+        dice.between(1, 3));
+    Requested asSet(fmt::format("{}request r {{ pick w in nodes count {}; {}", pool, size, rest));
+    Requested apart(
+        fmt::format("{}request r {{ for i in 1..{} {{ pick w[i] in nodes; }} {}", pool, size, rest));
+    BOOST_TEST_CONTEXT(pool << rest) {
+      const double best = apart.gainOf(apart.plan(selection::Auto, 5));
+      feasible += best > -Unlimited ? 1 : 0;
+      const selection::Outcome outcome = asSet.plan(selection::Auto, 5);
+      BOOST_TEST((outcome.verdict == Verdict::Optimal || outcome.verdict == Verdict::Infeasible));
+      checkClaims(asSet, outcome, best);
+    }
+  }
+  BOOST_TEST(feasible > 15);
+}
+
 BOOST_AUTO_TEST_CASE(the_slowest_member_sets_the_pace_of_a_large_set) {
   for (const int memory : {0, 3200, 3700}) {
     Dice dice(memory);

@@ -24,8 +24,8 @@ public:
       rsl::print(out_, "These {} cannot be met together{}:\n", count,
                  obstruction.isSmallest ? ", and any fewer can" : "");
     for (const Obstacle& obstacle : obstruction.obstacles) {
-      rsl::print(out_, "  {}:{}: {}\n", sources_.name(obstacle.origin.source),
-                 sources_.position(obstacle.origin).line, describe(obstacle));
+      rsl::print(out_, "  {}:{}: {}{}\n", sources_.name(obstacle.origin.source),
+                 sources_.position(obstacle.origin).line, describe(obstacle), ownersOf(obstacle));
       if (obstacle.nearest)
         rsl::print(out_, "      With all the rest, it can reach {}.\n",
                    formatAmount(*obstacle.nearest, request_.conditions[obstacle.index].dimension));
@@ -44,28 +44,38 @@ private:
     return printable(llvm::join(words, " "));
   }
 
-  std::string textOf(const RequestCondition& condition) const {
+  std::string textOf(const RequestCondition& condition, const Selection& selection) const {
     // The conditions of an ad have only the place where it starts.
-    return condition.origin == request_.origin
+    return condition.origin == selection.origin
                ? printable(requestText(*condition.expr, problem_.environment.exprs))
                : textOf(condition.origin);
   }
 
+  std::string ownersOf(const Obstacle& obstacle) const {
+    std::vector<std::string> names;
+    for (const OfferId owner : obstacle.owners)
+      names.push_back(fmt::format("'{}'", printable(problem_.offers.nameOf(owner))));
+    return names.empty() ? "" : ", in " + listed(names);
+  }
+
   std::string describe(const Obstacle& obstacle) const {
     using enum Obstacle::Kind;
-    const Choice* choice = obstacle.choice == selection::None ? nullptr : &request_.choices[obstacle.choice];
+    const Selection& selection =
+        obstacle.owners.empty() ? request_ : *problem_.offers.portsOf(obstacle.owners.front());
+    const Choice* choice = obstacle.choice == selection::None ? nullptr : &selection.choices[obstacle.choice];
     switch (obstacle.kind) {
-    case Condition: return textOf(request_.conditions[obstacle.index]);
+    case Condition: return textOf(selection.conditions[obstacle.index], selection);
     case PlaceCondition:
-      return fmt::format("{}, for '{}'", textOf(choice->conditions[obstacle.index]), printable(choice->name));
+      return fmt::format("{}, for '{}'", textOf(choice->conditions[obstacle.index], selection),
+                         printable(choice->name));
     case Policies: return fmt::format("the Requirements of what '{}' takes", printable(choice->name));
     case Objective: return textOf(obstacle.origin) + " must have a value";
     case Connection: break;
     }
-    const rsl::Connection& connection = request_.connections[obstacle.index];
+    const rsl::Connection& connection = selection.connections[obstacle.index];
     const Value bandwidth = connection.bandwidth->literal;
     const std::string path =
-        printable(fmt::format("a path from '{}' to '{}'", connection.fromName, connection.toName));
+        printable(fmt::format("a path from '{}' to '{}'", connection.from.name, connection.to.name));
     return bandwidth.isNumber() && bandwidth.asReal() > 0
                ? fmt::format("{} with {}", path, formatAmount(bandwidth.asReal(), dimensions::Bandwidth))
                : path;

@@ -110,7 +110,7 @@ private:
         print(out, "    node.{} = {}\n", effect.attribute, textOf(effect.value));
     }
     for (const Connection& connection : request_.connections)
-      print(out, "  connect {} -> {} at {}\n", textOf(connection.from), textOf(connection.to),
+      print(out, "  connect {} -> {} at {}\n", textOf(connection.from.expr), textOf(connection.to.expr),
             textOf(connection.bandwidth));
     for (const RequestCondition& condition : request_.conditions)
       print(out, "  condition {}\n", textOf(condition.expr));
