@@ -3,6 +3,7 @@
 #include "ir/expr/builtins/arguments.h"
 #include "ir/expr/operators.h"
 #include "ir/expr/printer.h"
+#include "ir/model/rewriting.h"
 #include "planner/explain/mistakes.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -59,15 +60,6 @@ double distanceBetween(Value from, Value to) {
 bool isIdentity(Symbol attribute) {
   const llvm::StringRef name = attribute.folded().text();
   return name == "owner" || name == "user" || name.starts_with("x509") || name.starts_with("authtoken");
-}
-
-const Expr* substituted(const Expr& expr, const Expr& from, const Expr& to, ExprPool& exprs) {
-  if (&expr == &from)
-    return &to;
-  llvm::SmallVector<const Expr*> operands;
-  for (const Expr* operand : expr.operands)
-    operands.push_back(substituted(*operand, from, to, exprs));
-  return operands == expr.operands ? &expr : exprs.withOperands(expr, operands);
 }
 
 class RepairFinder {
@@ -257,9 +249,9 @@ private:
         edits.push_back({.attribute = attribute->name, .replacement = literal, .distance = distance});
     } else if (failure.part.party == MatchSide::Job &&
                (attribute ? !attribute->stored : ownNumbersIn(side).empty())) {
-      const Expr* test = substituted(*within.expr, *side.expr, *literal, exprs_);
+      const Expr* test = substituted(*within.expr, side.expr, literal, exprs_);
       edits.push_back(
-          {{}, failure.index, substituted(*failure.part.expr, *within.expr, *test, exprs_), distance});
+          {{}, failure.index, substituted(*failure.part.expr, within.expr, test, exprs_), distance});
     }
   }
 

@@ -1,5 +1,5 @@
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/pipelines/pipeline.h"
+#include "tools/driver/pipelines/request_planner.h"
 
 namespace rsl {
 namespace {
@@ -8,7 +8,12 @@ ExitStatus runVerify(Session& session) {
   const llvm::ArrayRef<llvm::StringRef> operands = session.commandLine().operands();
   if (operands.size() < 2)
     throw UsageError{"verify needs a plan and the files that it is for: rslc verify PLAN FILE..."};
-  const auto compiled = CompiledTarget::withStoredPlan(session, operands.front(), operands.drop_front());
+  const SourceId plan = session.readText(operands.front());
+  if (session.compilation().sources.text(plan).ltrim().starts_with('['))
+    return verifyAllRequests(session, plan, operands.drop_front());
+  if (session.commandLine().has("--bind"))
+    throw UsageError{"--bind goes with the plans of 'rslc plan --all'"};
+  const auto compiled = CompiledTarget::withStoredPlan(session, plan, operands.drop_front());
   session.flushDiagnostics();
   print(session.out(), "The plan is valid: {}.\n", compiled->pipeline().summary());
   return ExitStatus::Done;
@@ -17,7 +22,10 @@ ExitStatus runVerify(Session& session) {
 } // namespace
 
 Command verifyCommand() {
-  return {"verify", "PLAN FILE...", "Replay a saved plan against its inputs", planningFlags(), runVerify};
+  return {
+      "verify", "PLAN FILE...", "Replay a saved plan against its inputs",
+      planningFlags({{"--bind", "", "For the plans of --all: each must fit in what those before it leave"}}),
+      runVerify};
 }
 
 } // namespace rsl

@@ -1,6 +1,7 @@
 #include "backends/deployment_backend.h"
 #include "ir/expr/printer.h"
 #include "ir/verify/deployment_verifier.h"
+#include "passes/levels.h"
 #include "tools/driver/pipelines/deployment_explanation.h"
 #include "tools/driver/pipelines/pipeline.h"
 

@@ -133,6 +133,13 @@ std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::Strin
   return program;
 }
 
+void warnIfStale(const JsonValue& root, const Program& program, Diagnostics& diagnostics) {
+  if (const JsonValue hash = root["inputs_hash"];
+      hash && !hash.string().empty() && hash.string() != program.inputsHash)
+    diagnostics.report(Code::StalePlan, hash.range(), "the inputs have changed since this plan was made")
+        .help("it is replayed against them as they are now, but its bound may no longer hold");
+}
+
 CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef> paths, Overrides overrides,
                                llvm::StringRef preferred)
     : session_(session), overrides_(std::move(overrides)),
@@ -184,25 +191,20 @@ CompiledTarget::planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
   return compiled;
 }
 
-std::unique_ptr<CompiledTarget> CompiledTarget::withStoredPlan(Session& session, llvm::StringRef planPath,
+std::unique_ptr<CompiledTarget> CompiledTarget::withStoredPlan(Session& session, SourceId plan,
                                                                llvm::ArrayRef<llvm::StringRef> paths) {
   std::unique_ptr<CompiledTarget> compiled;
   Diagnostics& diagnostics = session.diagnostics();
-  readJson(session.readText(planPath), session.compilation().sources, diagnostics,
-           [&](const JsonValue& root) {
-             const PlanHeader header = readPlanHeader(root);
-             compiled = std::make_unique<CompiledTarget>(
-                 session, paths, overridesFrom(session.commandLine(), header.overrides), header.name);
-             if (header.kind != kindName(compiled->target_.kind))
-               root["kind"].fail(fmt::format("this is a plan for a {}, but '{}' is a {}", header.kind,
-                                             compiled->target_.name, kindName(compiled->target_.kind)));
-             if (!header.inputsHash.empty() && header.inputsHash != compiled->program_.inputsHash)
-               diagnostics
-                   .report(Code::StalePlan, root["inputs_hash"].range(),
-                           "the inputs have changed since this plan was made")
-                   .help("it is replayed against them as they are now, but its bound may no longer hold");
-             compiled->pipeline_->load(root);
-           });
+  readJson(plan, session.compilation().sources, diagnostics, [&](const JsonValue& root) {
+    const PlanHeader header = readPlanHeader(root);
+    compiled = std::make_unique<CompiledTarget>(
+        session, paths, overridesFrom(session.commandLine(), header.overrides), header.name);
+    if (header.kind != kindName(compiled->target_.kind))
+      root["kind"].fail(fmt::format("this is a plan for a {}, but '{}' is a {}", header.kind,
+                                    compiled->target_.name, kindName(compiled->target_.kind)));
+    warnIfStale(root, compiled->program_, diagnostics);
+    compiled->pipeline_->load(root);
+  });
   session.stopOnErrors();
   return compiled;
 }
@@ -210,7 +212,7 @@ std::unique_ptr<CompiledTarget> CompiledTarget::withStoredPlan(Session& session,
 std::unique_ptr<CompiledTarget> CompiledTarget::plannedOrStored(Session& session) {
   const CommandLine& commandLine = session.commandLine();
   const std::optional<llvm::StringRef> stored = commandLine.value(PlanFlag.name);
-  return stored ? withStoredPlan(session, *stored, commandLine.operands())
+  return stored ? withStoredPlan(session, session.readText(*stored), commandLine.operands())
                 : planned(session, commandLine.operands());
 }
 

@@ -80,6 +80,9 @@ FrontendOptions frontendOptions(const Session& session, const Overrides& overrid
 std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
                                     const Overrides& overrides);
 
+/// Warns if the stored plan `root` was made from other inputs.
+void warnIfStale(const JsonValue& root, const Program& program, Diagnostics& diagnostics);
+
 /// A compiled program with one target chosen.
 class CompiledTarget {
 public:
@@ -93,7 +96,7 @@ public:
   static std::unique_ptr<CompiledTarget> planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
                                                  OnInterrupt onInterrupt = OnInterrupt::Stop);
   /// Compiles, and verifies a stored plan.
-  static std::unique_ptr<CompiledTarget> withStoredPlan(Session& session, llvm::StringRef planPath,
+  static std::unique_ptr<CompiledTarget> withStoredPlan(Session& session, SourceId plan,
                                                         llvm::ArrayRef<llvm::StringRef> paths);
 
   /// Takes the plan of `--plan`, or else makes one.

@@ -91,6 +91,28 @@ private:
   std::map<LinkId, std::set<const Request*>> linkUsers_;
 };
 
+void verifyEach(Session& session, llvm::ArrayRef<JsonValue> plans, const Program& program) {
+  const Network network(program.pool);
+  RequestPlanner planner(session, program, network);
+  llvm::StringMap<const Request*> unplanned;
+  for (const Request& request : program.requests)
+    unplanned[request.name] = &request;
+  for (const JsonValue& stored : plans) {
+    const PlanHeader header = readPlanHeader(stored);
+    const Request* request =
+        header.kind == "request" ? std::exchange(unplanned[header.name], nullptr) : nullptr;
+    if (!request)
+      stored.required("name").fail(
+          fmt::format("the program has no request '{}', or this is its second plan", header.name));
+    RequestPlan plan = readRequestPlan(stored, *request, planner.problemOf(*request).offers);
+    Holdings after = planner.verify(*request, plan);
+    if (session.commandLine().has("--bind"))
+      planner.holdings = std::move(after);
+    print(session.out(), "The plan for {} is valid: {}.\n", printable(request->name),
+          planner.planned(*request, plan).summary());
+  }
+}
+
 } // namespace
 
 ExitStatus planAllRequests(Session& session, bool asJson, llvm::function_ref<bool(llvm::StringRef)> write) {
@@ -117,6 +139,26 @@ ExitStatus planAllRequests(Session& session, bool asJson, llvm::function_ref<boo
   const ExitStatus status = RequestBatch(session, *program, std::move(header)).run(asJson, out);
   session.endPhase("plan");
   return write(text) ? status : ExitStatus::Failed;
+}
+
+ExitStatus verifyAllRequests(Session& session, SourceId plans, llvm::ArrayRef<llvm::StringRef> paths) {
+  for (const llvm::StringRef flag : {"--target", "--reserve"})
+    if (session.commandLine().has(flag))
+      throw UsageError{fmt::format("{} is for one plan, and this file has those of 'rslc plan --all'", flag)};
+  readJson(plans, session.compilation().sources, session.diagnostics(), [&](const JsonValue& root) {
+    const std::vector<JsonValue> stored = root.elements();
+    if (stored.empty())
+      root.fail("there is no plan in this array");
+    // They were made in one run, so they share their inputs.
+    const std::optional<Program> program = compileFiles(
+        session, paths, overridesFrom(session.commandLine(), readPlanHeader(stored.front()).overrides));
+    session.stopOnErrors();
+    warnIfStale(stored.front(), *program, session.diagnostics());
+    session.flushDiagnostics();
+    verifyEach(session, stored, *program);
+  });
+  session.stopOnErrors();
+  return ExitStatus::Done;
 }
 
 } // namespace rsl

@@ -47,6 +47,9 @@ private:
 ExitStatus planAllRequests(Session& session, bool asJson,
                            llvm::function_ref<bool(llvm::StringRef text)> write);
 
+/// `rslc verify`, for the array of plans that `planAllRequests` writes.
+ExitStatus verifyAllRequests(Session& session, SourceId plans, llvm::ArrayRef<llvm::StringRef> paths);
+
 /// Prints the conditions that conflict in a request which is proved to have no plan.
 void explainObstruction(RequestPlanner& planner, const Request& request, const SearchOptions& options,
                         Session& session);
