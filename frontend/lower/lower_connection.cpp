@@ -3,6 +3,7 @@
 #include "frontend/lower/value_reader.h"
 #include "ir/model/network_host.h"
 #include "ir/model/rewriting.h"
+#include "ir/support/limits.h"
 
 namespace rsl {
 namespace {
@@ -14,7 +15,8 @@ public:
         selection_(selection) {}
 
   void lower(Site site) {
-    constexpr uint64_t MostPaths = 1000;
+    // The router goes several calls deeper for each.
+    const uint64_t mostPaths = Limits::Recursion / 2;
     const Statement& statement = *site.statement;
     Entity* entity = expander_.entityAt(site);
     const Ends froms = endsOf(site, statement.value);
@@ -22,8 +24,8 @@ public:
     if (!entity)
       return;
     const Expr* bandwidth = bandwidthOf(*entity);
-    if (mostNodesAt(froms) * mostNodesAt(tos) > MostPaths) {
-      reporter_.report(site, Code::Limit, statement.range, "this may need more than {} paths", MostPaths)
+    if (mostNodesAt(froms) * mostNodesAt(tos) > mostPaths) {
+      reporter_.report(site, Code::Limit, statement.range, "this may need more than {} paths", mostPaths)
           .help("there is one for each pair of members, so lower a 'count'");
       return;
     }

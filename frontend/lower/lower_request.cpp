@@ -4,6 +4,7 @@
 #include "frontend/lower/lower_place.h"
 #include "ir/model/request_evaluator.h"
 #include "ir/model/rewriting.h"
+#include "ir/support/limits.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/ScopeExit.h>
@@ -12,7 +13,6 @@ namespace rsl {
 namespace {
 
 constexpr uint32_t MostMembers = 1'000'000;
-constexpr size_t MostChoices = 2000;
 
 class RequestLowering {
 public:
@@ -218,9 +218,11 @@ private:
     if (const auto first = std::ranges::find(selection.choices, choice.name, &Choice::name);
         first != selection.choices.end())
       return reportNameTakenTwice(reporter_.diagnostics(), choice.name, first->origin, choice.origin);
-    if (selection.choices.size() == MostChoices) {
+    // The search goes one call deeper for each.
+    if (selection.choices.size() == Limits::Recursion) {
       reporter_
-          .report(site, Code::Limit, choice.origin, "there are more than {} picks and places", MostChoices)
+          .report(site, Code::Limit, choice.origin, "there are more than {} picks and places",
+                  Limits::Recursion)
           .help("pick many like machines as one set, with 'count'");
       return;
     }
