@@ -7,6 +7,7 @@
 namespace rsl {
 
 /// Steele, Lea and Flood's generator: small, fast, and the same with every standard library.
+/// Draw only once in an expression: compilers differ in the order of operands, and plans must not.
 class SplitMix {
 public:
   /// Each worker of each round of a search gets a stream of its own.

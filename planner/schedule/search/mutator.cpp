@@ -77,7 +77,12 @@ void Mutator::gather(TaskId around, SplitMix& random) {
     group_.erase(others.begin(), others.end());
     break;
   }
-  case 4: spread(1 + random.below(4), random.chance(0.7), random.chance(0.7)); break;
+  case 4: {
+    const bool downwards = random.chance(0.7);
+    const bool upwards = random.chance(0.7);
+    spread(1 + random.below(4), upwards, downwards);
+    break;
+  }
   default:
     for (auto count = static_cast<size_t>(static_cast<double>(level.size()) *
                                           anyScale(static_cast<double>(level.size()), random));
@@ -165,7 +170,8 @@ void Mutator::mutate(Candidate& candidate, Change& change, SplitMix& random) {
   } else if (kind < 0.8) {
     gather(task, random);
     assign(change, Change::Role::Shifted);
-    change.shift = (own.runtime + candidate.queued[task]) * anyScale(30, random) * random.between(-0.6, 0.8);
+    const double reach = (own.runtime + candidate.queued[task]) * anyScale(30, random);
+    change.shift = reach * random.between(-0.6, 0.8);
   } else {
     gather(task, random);
     assign(change, Change::Role::Free);
