@@ -135,6 +135,8 @@ Value Expander::reportCircle(const Thunk& thunk) {
     return each.slot < variables ? each.frame->use : &each.frame->statements()[each.slot - variables];
   };
   auto labelOf = [&](const Thunk& each) {
+    if (each.slot < each.frame->index->variables.size())
+      return each.frame->index->variables[each.slot].text().str();
     const Statement& statement = *statementOf(each);
     if (!statement.name || ControlKinds.has(statement.kind))
       return fmt::format("'{}'", keywordOf(statement.kind));
