@@ -1,6 +1,7 @@
 #include "tools/lsp/server.h"
 
 #include "frontend/syntax/format.h"
+#include "ir/support/json_tree.h"
 #include "tools/lsp/background_lint.h"
 #include "tools/lsp/features.h"
 
@@ -14,7 +15,7 @@ public:
 
   bool serve() {
     while (const std::optional<std::string> body = connection_.receive()) {
-      llvm::Expected<Json> message = llvm::json::parse(*body);
+      llvm::Expected<Json> message = parseJsonTree(*body);
       if (!message)
         fail(nullptr, {RequestError::ParseError, llvm::toString(message.takeError())});
       else if (memberOf(*message, {"method"}).getAsString() == "exit")

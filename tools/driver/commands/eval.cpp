@@ -1,7 +1,7 @@
 #include "frontend/readers/ads.h"
 #include "frontend/syntax/classad_parser.h"
 #include "ir/expr/printer.h"
-#include "ir/support/limits.h"
+#include "ir/support/json_tree.h"
 #include "tools/driver/ad_inputs.h"
 #include "tools/driver/commands/commands.h"
 
@@ -93,21 +93,6 @@ std::string answerCase(Session& session, const llvm::json::Object& request, Sour
   return expr ? printedValue(*expr, ads[0], ads[1], evaluator) : "syntax error";
 }
 
-/// llvm::json recurses without a limit, so it is not shown a line whose brackets go too deep.
-std::optional<llvm::json::Value> parseCase(llvm::StringRef line) {
-  int64_t depth = 0;
-  bool isInString = false;
-  for (size_t at = 0; at < line.size(); at += line[at] == '\\' ? 2 : 1) {
-    if (line[at] == '"')
-      isInString = !isInString;
-    else if (!isInString && (line[at] == ']' || line[at] == '}'))
-      --depth;
-    else if (!isInString && (line[at] == '[' || line[at] == '{') && ++depth > Limits::Nesting)
-      return std::nullopt;
-  }
-  return llvm::expectedToOptional(llvm::json::parse(line));
-}
-
 void evalBatch(Session& session, llvm::StringRef path) {
   const SourceId source = session.readText(path);
   const SourceSet& sources = session.compilation().sources;
@@ -116,7 +101,7 @@ void evalBatch(Session& session, llvm::StringRef path) {
       continue;
     const SourceRange where =
         sources.whole(source).slice(line.begin() - sources.text(source).begin(), line.size());
-    const std::optional<llvm::json::Value> json = parseCase(line);
+    const std::optional<llvm::json::Value> json = llvm::expectedToOptional(parseJsonTree(line));
     const llvm::json::Object* request = json ? json->getAsObject() : nullptr;
     auto isTextOrAbsent = [&](llvm::StringRef key) {
       const llvm::json::Value* member = request->get(key);
