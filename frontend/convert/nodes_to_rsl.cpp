@@ -6,45 +6,9 @@
 #include "ir/expr/printer.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
 
 namespace rsl {
 namespace {
-
-/// Whether RSL and ClassAds read the printed value alike.
-bool isPlainScalar(Value value) {
-  constexpr double LargestPlain = 9e18;
-  if (value.isString())
-    return llvm::json::isUTF8(value.asString());
-  return value.isNumber() ? std::abs(value.asReal()) < LargestPlain
-                          : value.isBoolean() || value.isUndefined();
-}
-
-bool isPlainList(Value value) {
-  return value.isCode() && value.asExpr()->op == Op::List &&
-         llvm::all_of(value.asExpr()->operands, [](const Expr* item) {
-           return item->op == Op::Literal && isPlainScalar(item->literal);
-         });
-}
-
-/// An expression keeps ClassAds' own scopes and units only as ClassAd text.
-std::string asClassAd(Value value) {
-  std::string text = toText(value);
-  if (!llvm::json::isUTF8(text))
-    text = toText(value, PrintStyle::HTCondor);
-  const llvm::StringRef view = text;
-  if (!view.contains('"') || view.contains('\\') || view.contains(R"(""")") || view.starts_with('"'))
-    return fmt::format("classad({})", rslString(text));
-  return fmt::format(R"(classad("""{}{}"""))", text, view.ends_with('"') ? " " : "");
-}
-
-std::string quantityIn(const Unit& unit, double amount) {
-  if (unit.dimension.money == 0)
-    return rslQuantity(unit.toBase(amount), unit.dimension);
-  const llvm::StringRef name = typicalUnit(unit.dimension);
-  const double factor = unit.toBase(1) / parseUnit(name).value_or(unit).toBase(1);
-  return fmt::format("{} {}", rslNumber(amount * factor), name);
-}
 
 class NodeWriter {
 public:
@@ -88,15 +52,7 @@ private:
           value.asReal() == usual->asReal())
         return "";
     }
-
-    const std::optional<Unit> unit = units_.unitOf(Party::Machine, name);
-    const bool hasDimension = unit && !unit->dimension.isPlain();
-    if (hasDimension && value.isNumber() && isPlainScalar(value))
-      return quantityIn(*unit, value.asReal());
-    if (hasDimension && !value.isUndefined())
-      return fmt::format("{} * {}", asClassAd(value), quantityIn(*unit, 1));
-    const bool fitsUnit = !unit || value.isNumber() || value.isUndefined();
-    return fitsUnit && (isPlainScalar(value) || isPlainList(value)) ? toText(value) : asClassAd(value);
+    return rslAttribute(value, units_.unitOf(Party::Machine, name));
   }
 
   const AttributeUnits& units_;

@@ -188,6 +188,9 @@ private:
       request.dimension = value.dimension();
     }
     const Expr* term = expander_.evaluator().lift(value);
+    // As in a job's rank.
+    if (request.choices.size() == 1 && !request.choices.front().isSet())
+      term = substituted(*term, otherParty(exprs_), request.choices.front().variable, exprs_);
     refuseOther(site, *term, item.syntax->range);
     if (!request.objective) {
       request.objective = term;

@@ -197,8 +197,9 @@ bool looksLikeAds(llvm::StringRef text) {
       return true;
     if (!isRemark(line) && (name.empty() || line.ends_with(';')))
       return false;
-    if ((name.equals_insensitive("MyType") || name.equals_insensitive("Name")) && line.ends_with('"') &&
-        !line.contains(';'))
+    const bool namesTheAd =
+        (name.equals_insensitive("MyType") || name.equals_insensitive("Name")) && line.ends_with('"');
+    if ((namesTheAd || name.equals_insensitive("ClusterId")) && !line.contains(';'))
       return true;
     attributes += name.empty() ? 0 : 1;
   }

@@ -42,7 +42,7 @@ public:
     Request request;
     if (!readLabels(/*hasParent=*/false))
       return std::nullopt;
-    request.name = compilation_.arena.save(nameOfRequest(position));
+    request.name = compilation_.arena.save(nameOfRequest(ad_, position));
     addPicks(ports_, request);
     addRequests(builder_, {});
     builder_.set(Symbol("Name"), Value::string(request.name));
@@ -90,6 +90,11 @@ public:
     return selection;
   }
 
+  const Expr* againstTarget(Symbol name) {
+    const Dock port{exprs_.make(Op::Record, {}), {}, exprs_.name(Symbol("TARGET"))};
+    return attribute(name, &port);
+  }
+
 private:
   struct Dock {
     const Expr* record;
@@ -97,15 +102,6 @@ private:
     /// What stands for the party that docks here.
     const Expr* party;
   };
-
-  std::string nameOfRequest(size_t position) const {
-    const Value* cluster = ad_.find(Symbol("ClusterId"));
-    const Value* process = ad_.find(Symbol("ProcId"));
-    if (const llvm::StringRef name = textIn(ad_, "Name"); !name.empty())
-      return name.str();
-    return cluster ? fmt::format("{}.{}", toText(*cluster), process ? toText(*process) : "0")
-                   : fmt::format("job[{}]", position);
-  }
 
   bool readLabels(bool hasParent) {
     const llvm::ArrayRef<const Expr*> records = portsIn(ad_)->operands;
@@ -225,6 +221,19 @@ bool startsAGang(const Ad& ad) {
   const llvm::StringRef type = textIn(ad, textIn(ad, "Type").empty() ? "MyType" : "Type");
   return type.equals_insensitive("Job") || type.equals_insensitive("Request") ||
          (type.empty() && textIn(ad, "Name").empty());
+}
+
+std::string nameOfRequest(const Ad& ad, size_t position) {
+  const Value* cluster = ad.find(Symbol("ClusterId"));
+  const Value* process = ad.find(Symbol("ProcId"));
+  if (const llvm::StringRef name = textIn(ad, "Name"); !name.empty())
+    return name.str();
+  return cluster ? fmt::format("{}.{}", toText(*cluster), process ? toText(*process) : "0")
+                 : fmt::format("job[{}]", position);
+}
+
+const Expr* inlinedAttribute(const Ad& ad, Symbol name, Compilation& compilation) {
+  return GangReader(ad, {}, compilation).againstTarget(name);
 }
 
 std::optional<Request> readGangRequest(const Ad& ad, size_t position, SourceRange origin,

@@ -12,6 +12,12 @@ bool hasPorts(const Ad& ad);
 /// name.
 bool startsAGang(const Ad& ad);
 
+/// Its `Name`, else its job's number, else one made from its position.
+std::string nameOfRequest(const Ad& ad, size_t position);
+
+/// An attribute with those that it reads put in, and `TARGET.` before every other name. Null if it is absent.
+const Expr* inlinedAttribute(const Ad& ad, Symbol name, Compilation& compilation);
+
 /// Each port is a pick, whose domain is left empty. `position` names an ad that has no name. Nothing after an
 /// error.
 std::optional<Request> readGangRequest(const Ad& ad, size_t position, SourceRange origin,

@@ -1,7 +1,8 @@
-// The slots that condor_status lists, as nodes.
+// The slots that condor_status lists, as nodes. A file of nothing but jobs gives requests.
 #include "frontend/readers/ads.h"
 #include "frontend/readers/formats.h"
 #include "frontend/readers/gang_ads.h"
+#include "frontend/readers/job_ads.h"
 
 namespace rsl {
 namespace {
@@ -109,6 +110,11 @@ Imported readMachineAds(SourceId source, Compilation& compilation) {
   const AdFile file = readAds(source, compilation);
   Imported imported;
   imported.savedAt = file.savedAt;
+  if (!file.ads.empty() &&
+      llvm::all_of(file.ads, [](const Ad* ad) { return isJobAd(*ad) && !hasPorts(*ad); })) {
+    imported.rsl = jobsToRsl(file.ads, compilation);
+    return imported;
+  }
   SlotImporter importer(compilation);
   for (const auto [index, ad] : llvm::enumerate(file.ads)) {
     if (hasPorts(*ad)) {
@@ -126,8 +132,7 @@ Imported readMachineAds(SourceId source, Compilation& compilation) {
       compilation.diagnostics.errorCount() == errorsBefore)
     compilation.diagnostics
         .report(Code::BadFormat, {source, 0, 0}, "these ads describe no static or partitionable slot")
-        .help(
-            "nodes come from 'condor_status -long'; give job ads to 'rslc match' or 'rslc why' with --jobs");
+        .help("nodes come from 'condor_status -long', and requests from 'condor_q -long'");
   return imported;
 }
 

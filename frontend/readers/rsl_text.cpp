@@ -25,7 +25,30 @@ llvm::ArrayRef<llvm::StringRef> unitsFor(Dimension dimension) {
   return dimension == dimensions::Data ? llvm::ArrayRef(OfData) : OfBandwidth;
 }
 
+bool isPlainList(Value value) {
+  return value.isCode() && value.asExpr()->op == Op::List &&
+         llvm::all_of(value.asExpr()->operands, [](const Expr* item) {
+           return item->op == Op::Literal && isPlainScalar(item->literal);
+         });
+}
+
+std::string quantityIn(const Unit& unit, double amount) {
+  if (unit.dimension.money == 0)
+    return rslQuantity(unit.toBase(amount), unit.dimension);
+  const llvm::StringRef name = typicalUnit(unit.dimension);
+  const double factor = unit.toBase(1) / parseUnit(name).value_or(unit).toBase(1);
+  return fmt::format("{} {}", rslNumber(amount * factor), name);
+}
+
 } // namespace
+
+bool isPlainScalar(Value value) {
+  constexpr double LargestPlain = 9e18;
+  if (value.isString())
+    return llvm::json::isUTF8(value.asString());
+  return value.isNumber() ? std::abs(value.asReal()) < LargestPlain
+                          : value.isBoolean() || value.isUndefined();
+}
 
 std::string rslName(llvm::StringRef name) {
   return toText(Expr{.op = Op::Name, .name = Symbol(name)}, styleFor(name));
@@ -57,6 +80,26 @@ std::string rslQuantity(double amount, Dimension dimension) {
     }
   }
   return fmt::format("{} {}", best, bestName);
+}
+
+std::string rslClassAd(Value value) {
+  std::string text = toText(value);
+  if (!llvm::json::isUTF8(text))
+    text = toText(value, PrintStyle::HTCondor);
+  const llvm::StringRef view = text;
+  if (!view.contains('"') || view.contains('\\') || view.contains(R"(""")") || view.starts_with('"'))
+    return fmt::format("classad({})", rslString(text));
+  return fmt::format(R"(classad("""{}{}"""))", text, view.ends_with('"') ? " " : "");
+}
+
+std::string rslAttribute(Value value, std::optional<Unit> unit) {
+  const bool hasDimension = unit && !unit->dimension.isPlain();
+  if (hasDimension && value.isNumber() && isPlainScalar(value))
+    return quantityIn(*unit, value.asReal());
+  if (hasDimension && !value.isUndefined())
+    return fmt::format("{} * {}", rslClassAd(value), quantityIn(*unit, 1));
+  const bool fitsUnit = !unit || value.isNumber() || value.isUndefined();
+  return fitsUnit && (isPlainScalar(value) || isPlainList(value)) ? toText(value) : rslClassAd(value);
 }
 
 std::string rslList(llvm::ArrayRef<std::string> items) {

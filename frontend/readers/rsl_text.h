@@ -1,6 +1,7 @@
 // Writing RSL source.
 #pragma once
 
+#include "ir/expr/value.h"
 #include "ir/support/units.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -18,6 +19,12 @@ std::string rslString(llvm::StringRef text);
 std::string rslNumber(double number);
 /// A time, a size or a bandwidth, in the unit that reads best of those that keep it exact.
 std::string rslQuantity(double amount, Dimension dimension);
+/// Whether RSL and ClassAds read the printed value alike.
+bool isPlainScalar(Value value);
+/// `classad("...")`, in which an expression keeps ClassAds' own scopes and units.
+std::string rslClassAd(Value value);
+/// What gives an ad this attribute, if it is declared with that unit.
+std::string rslAttribute(Value value, std::optional<Unit> unit);
 /// `[a, b]`, on several lines if it is long.
 std::string rslList(llvm::ArrayRef<std::string> items);
 /// `[a = 1; b = 2]`, from fields such as `a = 1`.

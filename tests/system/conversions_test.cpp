@@ -111,6 +111,10 @@ BOOST_AUTO_TEST_CASE(public_files_plan_the_same, *boost::unit_test::precondition
     for (const std::filesystem::path& file : filesUnder(data / "globus", extension))
       if (file.stem() != "gc3pie-gamess-template")
         checkPlansTheSame(file, "");
+  for (const char* jobs : {"classads/ospool-jobs.ads", "schedulers/condor_q-long-idle.txt"})
+    output(
+        fmt::format("rslc convert {} --to rsl > jobs.rsl && rslc fmt --check jobs.rsl && rslc lint jobs.rsl",
+                    word(data / jobs)));
   constexpr size_t LargestTried = 120'000;
   for (const char* extension : {".xml", ".json"})
     for (const std::filesystem::path& file : filesUnder(data / "workflows", extension))

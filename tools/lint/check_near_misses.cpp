@@ -26,8 +26,11 @@ void checkNearMisses(Analysis& analysis) {
         known.push_back(attribute);
 
     NearMiss nearMiss(name.symbol.text());
+    // `Country` is another word than `count`, and no slip.
     for (const llvm::StringRef candidate : known)
-      nearMiss.offer(candidate);
+      if (name.symbol.text().size() < candidate.size() + 2 ||
+          !name.symbol.text().starts_with_insensitive(candidate))
+        nearMiss.offer(candidate);
     // It is not meant for one that is set as well.
     const bool isKnown = llvm::any_of(
         known, [&](llvm::StringRef each) { return each.equals_insensitive(name.symbol.text()); });
