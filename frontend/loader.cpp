@@ -12,6 +12,8 @@
 namespace rsl {
 namespace {
 
+constexpr llvm::StringRef ConvertedSuffix = " (converted)";
+
 std::string moduleName(const LibraryFile& file) { return "std." + llvm::sys::path::stem(file.name).str(); }
 
 class Loader {
@@ -134,7 +136,7 @@ private:
     program_.savedAt = std::max(program_.savedAt, imported.savedAt);
     SourceSet& sources = compilation_.sources;
     if (!imported.rsl.empty())
-      return sources.add(fmt::format("{} (converted)", sources.name(source)),
+      return sources.add((sources.name(source) + ConvertedSuffix).str(),
                          conversionHeading(format, imported, source, sources) + imported.rsl);
 
     Statement statement = import ? *import : Statement();
@@ -253,6 +255,14 @@ private:
 LoadedProgram loadProgram(llvm::ArrayRef<llvm::StringRef> paths, llvm::vfs::FileSystem& files,
                           Compilation& compilation, Arena& arena) {
   return Loader(files, compilation, arena).load(paths);
+}
+
+SourceId originalOf(SourceId source, const SourceSet& sources) {
+  if (llvm::StringRef name = source ? sources.name(source) : ""; name.consume_back(ConvertedSuffix))
+    for (const SourceId other : sources.ids())
+      if (sources.name(other) == name)
+        return other;
+  return source;
 }
 
 std::string besideSource(llvm::StringRef path, SourceId source, const SourceSet& sources) {

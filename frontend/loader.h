@@ -41,6 +41,9 @@ struct LoadedProgram {
 LoadedProgram loadProgram(llvm::ArrayRef<llvm::StringRef> paths, llvm::vfs::FileSystem& files,
                           Compilation& compilation, Arena& arena);
 
+/// For the RSL that a reader made of a file, that file. Any other source is its own original.
+SourceId originalOf(SourceId source, const SourceSet& sources);
+
 /// `path`, which is written in `source`, as seen from the working directory.
 std::string besideSource(llvm::StringRef path, SourceId source, const SourceSet& sources);
 

@@ -1,6 +1,7 @@
 #include "tests/fuzz/harness.h"
 
 #include "frontend/convert/convert.h"
+#include "frontend/loader.h"
 #include "frontend/readers/formats.h"
 #include "frontend/syntax/classad_parser.h"
 #include "ir/support/diagnostic_printer.h"
@@ -25,7 +26,7 @@ void checkConversion(llvm::StringRef bytes) {
   const std::optional<std::string> text = convertToRsl({"input"}, {}, foreign.files, foreign.compilation);
   // A file that its reader turns into RSL has been compiled as that already.
   const bool isTranslated = llvm::any_of(foreign.compilation.sources.ids(), [&](SourceId source) {
-    return foreign.compilation.sources.name(source).ends_with("(converted)");
+    return originalOf(source, foreign.compilation.sources) != source;
   });
   if (!text || isTranslated || !llvm::StringRef(*text).starts_with("// Converted"))
     return;

@@ -1,5 +1,6 @@
 #include "tools/lint/sarif.h"
 
+#include "frontend/loader.h"
 #include "tools/lint/codes.h"
 #include "tools/lint/encodings.h"
 
@@ -25,6 +26,9 @@ Object artifactOf(SourceRange range, const SourceSet& sources) {
 }
 
 Object sarifLocation(SourceRange range, const SourceSet& sources) {
+  // Converted text is in no file that a viewer could open.
+  if (const SourceId original = originalOf(range.source, sources); original != range.source)
+    range = {original, 0, 0};
   return Object{{"physicalLocation", Object{{"artifactLocation", artifactOf(range, sources)},
                                             {"region", regionOf(range, sources)}}}};
 }
@@ -47,7 +51,7 @@ Object resultOf(const Diagnostic& diagnostic, const SourceSet& sources) {
   }
   if (!related.empty())
     result["relatedLocations"] = std::move(related);
-  if (const auto& fix = diagnostic.fix) {
+  if (const auto& fix = diagnostic.fix; fix && originalOf(fix->range.source, sources) == fix->range.source) {
     Object replacement{{"deletedRegion", regionOf(fix->range, sources)},
                        {"insertedContent", sarifText(fix->text)}};
     Object change{{"artifactLocation", artifactOf(fix->range, sources)},

@@ -110,14 +110,6 @@ const Pool& OpenProgram::pool() {
   return *pool_;
 }
 
-SourceId OpenProgram::originalOf(SourceId source) const {
-  if (llvm::StringRef name = source ? sources().name(source) : ""; name.consume_back(" (converted)"))
-    for (const SourceId other : sources().ids())
-      if (sources().name(other) == name)
-        return other;
-  return source;
-}
-
 std::string OpenProgram::pathOf(SourceId source) const {
   return !source || sources().name(source).starts_with('<') || originalOf(source) != source
              ? ""

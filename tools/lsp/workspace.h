@@ -49,8 +49,7 @@ public:
   const std::string& path() const { return path_; }
   const Pool& pool();
 
-  /// For the text that a network or a Globus job has become, that file; else `source` itself.
-  SourceId originalOf(SourceId source) const;
+  SourceId originalOf(SourceId source) const { return rsl::originalOf(source, sources()); }
   /// Empty for what is in no file: the library, and such text.
   std::string pathOf(SourceId source) const;
   SourceId sourceAt(llvm::StringRef path) const;
