@@ -22,6 +22,8 @@ void PlannedRequest::forEachPath(
 }
 
 std::string PlannedRequest::summary() const {
+  if (request.dimension == dimensions::Money)
+    return "value " + formatMoney(plan.value, currency);
   return request.objective ? "value " + formatAmount(plan.value, request.dimension) : "every condition holds";
 }
 

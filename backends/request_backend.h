@@ -12,6 +12,7 @@ struct PlannedRequest {
   const Request& request;
   const Offers& offers;
   const RequestPlan& plan;
+  llvm::StringRef currency;
 
   /// Visits each pick and place, those of ports too, with its name in the plan.
   void forEachChoice(

@@ -159,7 +159,7 @@ void Reporter::refuse(Site site, const ExprSyntax& syntax, Value value, llvm::St
     return;
   if (value.isLate()) {
     report(site, Code::BadValue, syntax.range, "{} must be known before planning", what)
-        .help("it cannot depend on the node, the attempt or the other party");
+        .help("it cannot depend on the node, the attempt, a pick or the other party");
     return;
   }
   const Expr* origin = value.isExceptional() ? value.origin() : nullptr;

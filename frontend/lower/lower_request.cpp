@@ -117,6 +117,7 @@ private:
     expander_.forEach(entity, {Condition},
                       [&](Site site) { lowerCondition(expander_, site, selection.conditions); });
     for (RequestCondition& condition : selection.conditions) {
+      refuseArithmeticOnSets(entity.site, *condition.expr, condition.origin, selection);
       condition.expr = withConnectedMembers(*condition.expr, selection, exprs_);
       if (condition.measure)
         condition.measure = withConnectedMembers(*condition.measure, selection, exprs_);
@@ -127,6 +128,30 @@ private:
     if (anyPart(expr, [other = otherParty(exprs_)](const Expr& part) { return &part == other; }))
       reporter_.report(site, Code::BadValue, where, "a request has no one other party")
           .help("name the pick, as in 'host.Memory'");
+  }
+
+  /// It is an error for every binding, which would pass for a request that cannot be met.
+  void refuseArithmeticOnSets(Site site, const Expr& expr, SourceRange where, const Selection& selection) {
+    auto refuseIfList = [&](const Expr* operand) {
+      const Expr& select = operand->op == Op::Scale ? operand->operand(0) : *operand;
+      if (select.op != Op::Select || !isChoiceVariable(select.operand(0)))
+        return false;
+      const auto set = std::ranges::find(selection.choices, &select.operand(0), &Choice::variable);
+      if (set == selection.choices.end() || !set->isSet())
+        return false;
+      reporter_
+          .report(site, Code::BadValue, where, "'{}.{}' is a list, with a value for each member", set->name,
+                  select.name)
+          .help(fmt::format(
+              "take its min(), max() or sum(), or go through it, as in 'all(m.{} > 0 for m in {})'",
+              select.name, set->name));
+      return true;
+    };
+    anyPart(expr, [&](const Expr& part) {
+      const bool takesScalars =
+          isUnary(part.op) || (isStrictBinary(part.op) && part.op != Op::Is && part.op != Op::Isnt);
+      return takesScalars && llvm::any_of(part.operands, refuseIfList);
+    });
   }
 
   void addAttributes(Entity& entity, Request& request) {
@@ -192,6 +217,7 @@ private:
     if (request.choices.size() == 1 && !request.choices.front().isSet())
       term = substituted(*term, otherParty(exprs_), request.choices.front().variable, exprs_);
     refuseOther(site, *term, item.syntax->range);
+    refuseArithmeticOnSets(site, *term, item.syntax->range, request);
     if (!request.objective) {
       request.objective = term;
       request.maximizes = maximizes;

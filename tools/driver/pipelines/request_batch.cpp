@@ -3,6 +3,8 @@
 // reported.
 #include "tools/driver/pipelines/request_planner.h"
 
+#include <llvm/ADT/StringMap.h>
+
 namespace rsl {
 namespace {
 

@@ -5,7 +5,7 @@
 namespace rsl {
 
 RequestPlanner::RequestPlanner(Session& session, const Program& program, const Network& network)
-    : session_(session), network_(network), offers_(program.pool, program.ports),
+    : session_(session), network_(network), offers_(program.pool, program.ports), currency_(program.currency),
       sieve_(offers_, session.compilation().environment) {}
 
 selection::Options RequestPlanner::optionsFrom(const SearchOptions& options) const {

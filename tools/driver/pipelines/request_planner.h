@@ -17,7 +17,7 @@ public:
     return {request, offers_, network_, holdings, session_.compilation().environment};
   }
   PlannedRequest planned(const Request& request, const RequestPlan& plan) const {
-    return {request, offers_, plan};
+    return {request, offers_, plan, currency_};
   }
   selection::Sieve& sieve() { return sieve_; }
   selection::Options optionsFrom(const SearchOptions& options) const;
@@ -39,6 +39,7 @@ private:
   Session& session_;
   const Network& network_;
   const Offers offers_;
+  llvm::StringRef currency_;
   selection::Sieve sieve_;
   uint64_t probes_ = 0;
 };
