@@ -10,6 +10,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_FLAGS_SANITIZED "-O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all")
+# libstdc++ 12 calls a function that it has deprecated itself.
+string(APPEND CMAKE_CXX_FLAGS_SANITIZED " -Wno-deprecated-declarations")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
