@@ -105,9 +105,7 @@ private:
 
   void add(const Target& target) {
     if (const auto [first, isNew] = origins_.try_emplace(target.name, target.origin); !isNew)
-      expander_.compilation()
-          .diagnostics.report(Code::Duplicate, target.origin, "'{}' is declared twice", target.name)
-          .note(first->second, "the first is here");
+      reportNameTakenTwice(expander_.compilation().diagnostics, target.name, first->second, target.origin);
     program_.targets.push_back(target);
   }
 

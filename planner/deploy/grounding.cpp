@@ -105,17 +105,19 @@ private:
   }
 
   bool startGivens() {
-    for (const OperatorId id : deployment_.givens) {
-      const Move move{id, spotOf(deployment_.operators[id].node)};
-      const ActionResult result = evaluator_.apply(move, {}, ground_.state.at(move.spot));
-      if (result.obstacle) {
-        ground_.fault.emplace(move, result.obstacle);
-        return false;
-      }
-      keepStrings(ground_.state.at(move.spot), ground_.strings);
-      waiting_.emplace(
-          0, ground_.actions.add({move, 0, {}, internOutputs(deployment_.operators[id], result.outputs)}));
+    return llvm::all_of(deployment_.givens, [&](OperatorId id) { return startGiven(id); });
+  }
+
+  bool startGiven(OperatorId id) {
+    const Move move{id, spotOf(deployment_.operators[id].node)};
+    const ActionResult result = evaluator_.apply(move, {}, ground_.state.at(move.spot));
+    if (result.obstacle) {
+      ground_.fault.emplace(move, result.obstacle);
+      return false;
     }
+    keepStrings(ground_.state.at(move.spot), ground_.strings);
+    waiting_.emplace(
+        0, ground_.actions.add({move, 0, {}, internOutputs(deployment_.operators[id], result.outputs)}));
     return true;
   }
 

@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(traces_and_networks) {
 }
 
 BOOST_AUTO_TEST_CASE(globus_jobs) {
-  for (const char* mark : {"(Execu", "\"a \"\"b", "$(HO", "(wallTime", "(rerun = 1"})
+  for (const char* mark : {"(Execu", R"("a ""b)", "$(HO", "(wallTime", "(rerun = 1"})
     checkCutAfter(sample("readers/job.xrsl"), mark);
   for (const char* mark : {"+", "(count = 2)", "(max_memory = 10", "/dev/null))"})
     checkCutAfter(sample("readers/jobs.globus"), mark);

@@ -2,6 +2,7 @@
 #include "ir/support/text.h"
 #include "tests/support/engine_checks.h"
 
+// NOLINTNEXTLINE(modernize-concat-nested-namespaces): the inner one is the suite's macro
 namespace rsl::test {
 
 BOOST_AUTO_TEST_SUITE(live_pools_test)

@@ -29,7 +29,7 @@ Value toReal(Value value) {
     return Value::real(truncated<int32_t>(value.asReal()));
   if (countsAsNumber(value) || value.kind() == Value::Kind::AbsTime)
     return Value::real(value.asReal());
-  return value.isExceptional() ? value : Value::error();
+  return undefinedOrError(value);
 }
 
 Value numericArgument(const BuiltinCall& call, size_t index) {

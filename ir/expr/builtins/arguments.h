@@ -14,6 +14,8 @@ inline bool allStrings(llvm::ArrayRef<Value> values) {
 }
 /// The error that stands for a value that a function cannot take. An error keeps its origin.
 inline Value errorFor(Value value) { return value.isError() ? value : Value::error(); }
+/// Likewise, where an undefined value gives an undefined result.
+inline Value undefinedOrError(Value value) { return value.isExceptional() ? value : Value::error(); }
 
 /// What `real()`, `int()` and `string()` give.
 Value toReal(Value value);

@@ -52,7 +52,7 @@ Value makeRelTime(const BuiltinCall& call) {
     return Value::relTime(wholeSeconds(time));
   if (time.isReal() || isAbsTime(time) || isRelTime(time))
     return Value::relTime(time.asReal());
-  return time.isExceptional() ? time : Value::error();
+  return undefinedOrError(time);
 }
 
 Value interval(const BuiltinCall& call) {
@@ -125,7 +125,7 @@ Value splitTime(const BuiltinCall& call) {
       ad.set(Symbol(name), Value::integer(part > 0 ? part * std::exchange(sign, 1) : part));
     ad.set(Symbol("Seconds"), Value::real(sign * parts.seconds));
   } else {
-    return time.isExceptional() ? time : Value::error();
+    return undefinedOrError(time);
   }
   return Value::ad(ad.finish());
 }

@@ -147,13 +147,13 @@ Value inEachContext(const BuiltinCall& call) {
   if (evaluator.containsLate(list))
     return evaluator.defer(call.expr, {code, list}, Dimension::unknown());
   if (!list.isList())
-    return list.isExceptional() ? list : Value::error();
+    return undefinedOrError(list);
 
   llvm::SmallVector<Value> results;
   for (size_t index = 0; index < lengthOf(list); ++index) {
     const Value context = evaluator.recover(evaluator.element(list, index, scope));
     if (!context.isAd())
-      results.push_back(context.isExceptional() ? context : Value::error());
+      results.push_back(undefinedOrError(context));
     else
       results.push_back(code.isCode() ? evaluator.evalInContext(*code.asExpr(), context.asAd()) : code);
   }

@@ -111,7 +111,7 @@ private:
 
 Value envV1ToV2(const BuiltinCall& call) {
   if (!call[0].isString())
-    return call[0].isExceptional() ? call[0] : Value::error();
+    return undefinedOrError(call[0]);
   // The text may start with the delimiter that it uses.
   llvm::StringRef rest = call[0].asString();
   std::string ends = ";\n";

@@ -7,8 +7,6 @@
 namespace rsl {
 namespace {
 
-Value undefinedOrError(Value value) { return value.isExceptional() ? value : Value::error(); }
-
 Value sizeOf(const BuiltinCall& call) {
   const Value value = call[0];
   if (value.isString())

@@ -14,7 +14,7 @@ enum class Negotiation : uint8_t {
   Refine,
 };
 
-/// The cheapest candidate on time that it finds from `start`, which must be on time .
+/// The cheapest candidate on time that it finds from `start`, which must be on time.
 Candidate negotiate(const SchedulingProblem& problem, const OptionTable& table, const Candidate& start,
                     size_t work, Negotiation kind, const SearchOptions& options);
 
