@@ -136,7 +136,8 @@ private:
   std::optional<Value> lookupField(const Scope& scope, const Expr& name);
   Value range(const Expr& expr, const Scope* scope);
   Value comprehension(const Expr& expr, const Scope* scope);
-  std::optional<Value> generate(const Expr& clause, const Scope* scope, llvm::SmallVectorImpl<Value>& items);
+  std::optional<Value> generate(const Expr& clause, const Scope* scope, llvm::SmallVectorImpl<Value>& items,
+                                double starts = 1);
 
   Value dimensionedBinary(const Expr& expr, Value left, Value right);
   Value deferComparison(const Expr& expr, Value left, Value right);

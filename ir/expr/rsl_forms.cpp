@@ -4,6 +4,18 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace rsl {
+namespace {
+
+/// Whether a `for` follows `clause` at once, and none that does takes its list from `clause`'s variable.
+bool repeatsSameLists(const Expr& clause) {
+  auto isVariable = [&](const Expr& part) { return part.op == Op::Name && part.name == clause.name; };
+  for (const Expr* inner = &clause.operand(1); inner->op == Op::For; inner = &inner->operand(1))
+    if (anyPart(inner->operand(0), isVariable))
+      return false;
+  return clause.operand(1).op == Op::For;
+}
+
+} // namespace
 
 /// Fields may refer to each other in any order, so each is evaluated when it is first needed.
 struct Evaluator::Fields : Scope {
@@ -102,8 +114,9 @@ Value Evaluator::comprehension(const Expr& expr, const Scope* scope) {
 }
 
 /// Adds what `clause` yields to `items`. Returns the value that stopped it, if one did.
+/// `starts` is how often the clause is sure to start over the same list.
 std::optional<Value> Evaluator::generate(const Expr& clause, const Scope* scope,
-                                         llvm::SmallVectorImpl<Value>& items) {
+                                         llvm::SmallVectorImpl<Value>& items, double starts) {
   if (clause.op == Op::EagerList) {
     items.push_back(asPlainList(eval(clause.operand(0), scope)));
     return items.size() > Limits::ListLength ? std::optional(makeList(items, clause.operand(0)))
@@ -124,9 +137,15 @@ std::optional<Value> Evaluator::generate(const Expr& clause, const Scope* scope,
   const std::optional<llvm::ArrayRef<Value>> source = asRslList(*this, head);
   if (!source)
     return refuse(head, clause.operand(0), "what `for` goes through", "a list");
+  const double turns = starts * static_cast<double>(source->size());
+  if (turns > static_cast<double>(Limits::ExpansionSteps))
+    return fail({Code::Limit, &clause.operand(0),
+                 fmt::format("the loops of this list have {:.0f} turns, which take more than {} steps", turns,
+                             Limits::ExpansionSteps)});
+  const double innerStarts = repeatsSameLists(clause) ? turns : 1;
   for (const Value item : *source) {
     const Variable variable(scope, clause.name, item);
-    if (const std::optional<Value> obstacle = generate(clause.operand(1), &variable, items))
+    if (const std::optional<Value> obstacle = generate(clause.operand(1), &variable, items, innerStarts))
       return obstacle;
   }
   return std::nullopt;
