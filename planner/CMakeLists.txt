@@ -1,7 +1,7 @@
-rsl_library(rsl_match FOLDERS match PUBLIC rsl_expr PRIVATE TBB::tbb)
+rsl_library(rsl_match FOLDERS match PUBLIC rsl_expr)
 # The loops over rows gain from being vectorised.
 target_compile_options(rsl_match PRIVATE $<$<CONFIG:Release>:-O3>)
 rsl_library(rsl_explain FOLDERS explain PUBLIC rsl_model PRIVATE rsl_match)
-rsl_library(rsl_schedule FOLDERS schedule schedule/search PUBLIC rsl_plan rsl_passes PRIVATE TBB::tbb)
-rsl_library(rsl_select FOLDERS select PUBLIC rsl_plan rsl_passes PRIVATE rsl_match TBB::tbb)
-rsl_library(rsl_deploy FOLDERS deploy PUBLIC rsl_plan rsl_passes PRIVATE TBB::tbb)
+rsl_library(rsl_schedule FOLDERS schedule schedule/search PUBLIC rsl_plan rsl_passes)
+rsl_library(rsl_select FOLDERS select PUBLIC rsl_plan rsl_passes PRIVATE rsl_match)
+rsl_library(rsl_deploy FOLDERS deploy PUBLIC rsl_plan rsl_passes)

@@ -14,8 +14,7 @@ rsl_library(rsl_driver FOLDERS driver driver/commands driver/pipelines PUBLIC rs
   rsl_schedule
   rsl_select
   rsl_syntax
-  rsl_verify
-  TBB::tbb)
+  rsl_verify)
 target_compile_definitions(rsl_driver PRIVATE RSLC_VERSION="${PROJECT_VERSION}")
 
 add_executable(rslc rslc/main.cpp)

@@ -2,12 +2,12 @@
 
 #include "frontend/readers/ad_collector.h"
 #include "frontend/readers/source_text.h"
+#include "ir/support/parallel.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Process.h>
 #include <sys/mman.h>
 #include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
 
 namespace rsl {
 namespace {
@@ -126,7 +126,7 @@ AdFile readAdsIn(SourceId source, bool isMapped, Compilation& compilation) {
 
   std::vector<AdBatch> batches(stretches.size());
   tbb::enumerable_thread_specific<AdCollector> collectors(std::ref(compilation.environment.exprs));
-  tbb::parallel_for(size_t{0}, stretches.size(), [&](size_t index) {
+  parallelFor(stretches.size(), [&](size_t index) {
     batches[index] = readStretch(stretches[index], index + 1 == stretches.size(), form, collectors.local());
     if (isMapped)
       releasePages(stretches[index]);

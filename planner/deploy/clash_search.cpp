@@ -1,10 +1,9 @@
 #include "planner/deploy/clash_search.h"
 
+#include "ir/support/parallel.h"
 #include "planner/deploy/goal_by_goal.h"
 #include "planner/deploy/regression.h"
 #include "planner/deploy/steiner.h"
-
-#include <tbb/parallel_for.h>
 
 #include <set>
 
@@ -88,7 +87,7 @@ private:
 
     for (size_t first = 0; first < attempts.size() && clearlyLess(bound, bestCost_); first += BatchSize) {
       std::vector<std::optional<Draft>> drafts(std::min(BatchSize, attempts.size() - first));
-      tbb::parallel_for(size_t{0}, drafts.size(), [&](size_t index) {
+      parallelFor(drafts.size(), [&](size_t index) {
         const auto [order, corridor] = attempts[first + index];
         drafts[index] =
             planGoalByGoal(ground_, order, *corridor, (options_.seed << 8) + first + index, options_);
@@ -181,7 +180,7 @@ private:
       branch.bound = entry.key();
       branch.ceiling = bestCost_;
     }
-    tbb::parallel_for(size_t{0}, batch.size(), [&](size_t index) { examine(batch[index]); });
+    parallelFor(batch.size(), [&](size_t index) { examine(batch[index]); });
     for (Branch& branch : batch) {
       work_ += branch.work;
       offer(branch.plan);

@@ -1,7 +1,8 @@
 #include "planner/deploy/steiner.h"
 
+#include "ir/support/parallel.h"
+
 #include <llvm/ADT/BitVector.h>
-#include <tbb/parallel_for.h>
 
 #include <queue>
 #include <set>
@@ -197,7 +198,7 @@ SteinerBound SteinerBounds::find() const {
   SteinerBound bound;
   bound.trees.resize(isExact ? ground.shares.size() : 0);
   std::vector<double> costs(ground.shares.size());
-  tbb::parallel_for(size_t{0}, costs.size(), [&](size_t side) {
+  parallelFor(costs.size(), [&](size_t side) {
     ShareGraph graph(relaxation_, side, costs_[side]);
     costs[side] = isExact ? graph.cheapestTree(bound.trees[side]) : graph.dualBound();
   });

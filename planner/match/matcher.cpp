@@ -1,11 +1,9 @@
 #include "planner/match/matcher.h"
 
+#include "ir/support/parallel.h"
 #include "planner/match/shard.h"
 
 #include <llvm/Support/MathExtras.h>
-#include <tbb/global_control.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 namespace rsl {
 namespace {
@@ -19,11 +17,6 @@ constexpr size_t FewestMachinesInAShard = 4096;
 std::pair<size_t, size_t> partOf(size_t size, size_t count, size_t index) {
   const size_t start = size * index / count;
   return {start, (size * (index + 1) / count) - start};
-}
-
-size_t threadCount() {
-  return std::min<size_t>(tbb::this_task_arena::max_concurrency(),
-                          tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
 } // namespace
@@ -75,7 +68,7 @@ std::vector<JobMatches> matchAll(llvm::ArrayRef<const Ad*> jobs, llvm::ArrayRef<
       results[job].merge(found);
     }
   };
-  tbb::parallel_for(size_t{0}, shards * batches, matchTile, tbb::simple_partitioner());
+  parallelFor(shards * batches, matchTile);
   return results;
 }
 

@@ -1,10 +1,9 @@
 // `auto` starts from the published strategies, so it is never worse than one that it ran, and searches on.
+#include "ir/support/parallel.h"
 #include "planner/schedule/joined_jobs.h"
 #include "planner/schedule/ranks.h"
 #include "planner/schedule/search/improve.h"
 #include "planner/schedule/stretch.h"
-
-#include <tbb/parallel_for.h>
 
 namespace rsl {
 namespace {
@@ -24,7 +23,7 @@ std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const 
   const Aim& aim = problem.aim();
   const llvm::ArrayRef<const SchedulingStrategy*> others = schedulingStrategies().drop_front();
   std::vector<std::optional<Schedule>> results(others.size() + 2);
-  tbb::parallel_for(size_t{0}, others.size() + 1, [&](size_t index) {
+  parallelFor(others.size() + 1, [&](size_t index) {
     if (index == others.size()) {
       if (!options.bounds.sites.empty() && !options.mustStop())
         results[index] = scheduleAssignment(problem, orderByUpwardRank(problem), options.bounds.sites);

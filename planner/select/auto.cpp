@@ -1,10 +1,9 @@
 // Branch and bound. It first tries to finish alone. If that takes long, the published methods give it a
 // binding to beat, and it goes on in parallel.
+#include "ir/support/parallel.h"
 #include "planner/select/branching.h"
 #include "planner/select/relaxation.h"
 #include "planner/select/strategy.h"
-
-#include <tbb/parallel_for.h>
 
 namespace rsl::selection {
 namespace {
@@ -63,7 +62,7 @@ private:
         worker.step();
       worker.budget.spend(reserve);
     };
-    workers_.size() == 1 ? work(0) : tbb::parallel_for(size_t{0}, workers_.size(), work);
+    parallelFor(workers_.size(), work);
 
     for (Brancher& worker : workers_) {
       work_ -= slice - worker.budget.left();
@@ -78,7 +77,7 @@ private:
   void seed() {
     const Strategy* methods[] = {&Hybrid, &Greedy, &Knapsack, &Gang, &Clique, &Anneal, &HybridAnneal};
     std::vector<Finding> findings(std::size(methods));
-    tbb::parallel_for(size_t{0}, findings.size(), [&](size_t index) {
+    parallelFor(findings.size(), [&](size_t index) {
       if (methods[index]->misfit(given_).empty())
         findings[index] = methods[index]->run(given_, options_);
     });

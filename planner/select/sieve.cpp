@@ -1,9 +1,8 @@
 #include "planner/select/sieve.h"
 
 #include "ir/model/rewriting.h"
+#include "ir/support/parallel.h"
 #include "planner/match/shard.h"
-
-#include <tbb/parallel_for.h>
 
 namespace rsl::selection {
 
@@ -54,10 +53,7 @@ std::vector<Sieve::Judgement> Sieve::judge(const Ad& job, llvm::ArrayRef<OfferId
       judgements[(index * Rows) + row] = isDoubtful ? Judgement::Doubtful : Judgement::Passes;
     });
   };
-  if (table->shards.size() == 1)
-    judgeShard(0);
-  else
-    tbb::parallel_for(size_t{0}, table->shards.size(), judgeShard);
+  parallelFor(table->shards.size(), judgeShard);
   return judgements;
 }
 

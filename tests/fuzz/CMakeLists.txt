@@ -5,7 +5,7 @@ endforeach()
 
 foreach(target source classads formats stored)
   add_executable(fuzz_${target} EXCLUDE_FROM_ALL ${target}.cpp harness.cpp)
-  target_link_libraries(fuzz_${target} PRIVATE rsl_frontend rsl_runner rsl_syntax rsl_verify TBB::tbb)
+  target_link_libraries(fuzz_${target} PRIVATE rsl_frontend rsl_runner rsl_syntax rsl_verify)
   target_compile_definitions(fuzz_${target} PRIVATE RSLC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
   rsl_configure(fuzz_${target})

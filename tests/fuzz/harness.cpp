@@ -6,8 +6,7 @@
 #include "frontend/syntax/classad_parser.h"
 #include "ir/support/diagnostic_printer.h"
 #include "ir/support/limits.h"
-
-#include <tbb/global_control.h>
+#include "ir/support/parallel.h"
 
 namespace rsl::fuzz {
 
@@ -45,7 +44,7 @@ void checkConversion(llvm::StringRef bytes) {
 // The limits are lowered, so that an input that runs into one takes milliseconds.
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   using rsl::Limits;
-  static const tbb::global_control oneThread(tbb::global_control::max_allowed_parallelism, 1);
+  rsl::limitThreads(1);
   Limits::Nesting = 50;
   Limits::ExpressionHeight = 300;
   Limits::Recursion = 50;

@@ -1,11 +1,11 @@
 #include "tools/driver/driver.h"
 
 #include "ir/support/limits.h"
+#include "ir/support/parallel.h"
 #include "tools/driver/commands/commands.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/thread.h>
-#include <tbb/global_control.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -28,11 +28,8 @@ ExitStatus runInSession(const Command& command, const CommandLine& commandLine, 
   for (const llvm::StringRef directory : commandLine.values("-C"))
     if (const std::error_code error = llvm::sys::fs::set_current_path(directory))
       throw UsageError{fmt::format("cannot change to '{}': {}", directory, error.message())};
-  // These last until the exit: to lift them, TBB would survey the machine, even if no thread was started.
-  static std::optional<tbb::global_control> threads;
   if (const std::optional<int64_t> count = commandLine.integer("--threads", 1, 4096))
-    threads.emplace(tbb::global_control::max_allowed_parallelism, *count);
-  static const tbb::global_control stacks(tbb::global_control::thread_stack_size, Limits::WorkerStackBytes);
+    limitThreads(*count);
 
   Session session(commandLine, out, err);
   ExitStatus status = ExitStatus::Failed;

@@ -1,8 +1,7 @@
 #include "planner/schedule/search/annealing.h"
 
+#include "ir/support/parallel.h"
 #include "planner/schedule/search/mutator.h"
-
-#include <tbb/parallel_for.h>
 
 namespace rsl {
 namespace {
@@ -153,7 +152,7 @@ Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llv
         static_cast<double>(round % roundsPerCooling) / static_cast<double>(roundsPerCooling - 1);
     const double temperature =
         cooling.hottest / static_cast<double>(problem.taskCount()) * std::pow(Coldest, cooled);
-    tbb::parallel_for(size_t{0}, active.size(), [&](size_t index) {
+    parallelFor(active.size(), [&](size_t index) {
       active[index]->search(workPerRound / active.size(), temperature,
                             SplitMix(options.seed, index, round + 1), options);
     });

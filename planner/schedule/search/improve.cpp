@@ -3,10 +3,9 @@
 // slack.
 #include "planner/schedule/search/improve.h"
 
+#include "ir/support/parallel.h"
 #include "planner/schedule/search/annealing.h"
 #include "planner/schedule/search/negotiation.h"
-
-#include <tbb/parallel_for.h>
 
 #include <mutex>
 #include <numeric>
@@ -99,7 +98,7 @@ private:
     std::vector<Candidate> found(count);
     std::vector<double> shares(count);
     std::mutex reporting;
-    tbb::parallel_for(size_t{0}, count, [&](size_t index) {
+    parallelFor(count, [&](size_t index) {
       SchedulingOptions own = options;
       own.seed = SplitMix(options.seed, index, 0).next();
       if (options.onProgress)

@@ -1,10 +1,9 @@
+#include "ir/support/parallel.h"
 #include "planner/explain/explanation.h"
 #include "planner/match/matcher.h"
 #include "tools/driver/ad_inputs.h"
 #include "tools/driver/commands/commands.h"
 #include "tools/driver/pipelines/pipeline.h"
-
-#include <tbb/parallel_for.h>
 
 namespace rsl {
 namespace {
@@ -34,7 +33,7 @@ ExitStatus explainJobs(Session& session) {
   const std::vector<JobMatches> matches = matchAll(inputs.jobs.ads, inputs.machines.ads, environment);
   const std::vector<size_t> chosen = chosenJobs(session.commandLine(), inputs, matches);
   std::vector<std::string> reports(matches.size());
-  tbb::parallel_for(size_t{0}, chosen.size(), [&](size_t index) {
+  parallelFor(chosen.size(), [&](size_t index) {
     const MatchQuery query = queryForJob(*inputs.jobs.ads[chosen[index]], inputs.machines.ads);
     reports[chosen[index]] = reportOf(explain(query, environment), query);
   });
