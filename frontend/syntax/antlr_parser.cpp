@@ -158,4 +158,10 @@ void StrictParser::enterRule(antlr4::ParserRuleContext* context, size_t state, s
   RslParser::enterRule(context, state, rule);
 }
 
+// ANTLR's own does the same through a `dynamic_cast`, which costs more than the rest of entering a rule.
+void StrictParser::addContextToParseTree() {
+  if (_ctx->parent)
+    _ctx->parent->children.push_back(_ctx);
+}
+
 } // namespace rsl

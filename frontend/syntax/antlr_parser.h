@@ -23,6 +23,8 @@ public:
   void enterRule(antlr4::ParserRuleContext* context, size_t state, size_t rule) override;
 
 private:
+  void addContextToParseTree() override;
+
   /// Parsers share caches that older runtimes do not guard, so only one thread at a time has one.
   static inline std::mutex sharedCaches;
   std::scoped_lock<std::mutex> lock_{sharedCaches};

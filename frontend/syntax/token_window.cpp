@@ -29,12 +29,14 @@ SourceRange TokenWindow::rangeOf(const antlr4::Token* token) const {
 }
 
 antlr4::Token* TokenWindow::LT(ssize_t offset) {
+  if (offset == 1 && current_)
+    return current_;
   if (offset < 0 && position_ < first_ - offset)
     return nullptr;
   const size_t index = position_ + offset - (offset > 0 ? 1 : 0);
   while (size() <= index)
     fetch();
-  return get(index);
+  return offset == 1 ? current_ = get(index) : get(index);
 }
 
 const LexedToken& TokenWindow::peek(size_t distance) {

@@ -37,9 +37,12 @@ public:
   antlr4::Token* LT(ssize_t offset) override;
   size_t LA(ssize_t offset) override { return LT(offset)->getType(); }
   antlr4::Token* get(size_t index) const override { return &window_[index - first_]; }
-  void consume() override { ++position_; }
+  void consume() override { seek(position_ + 1); }
   size_t index() override { return position_; }
-  void seek(size_t index) override { position_ = index; }
+  void seek(size_t index) override {
+    position_ = index;
+    current_ = nullptr;
+  }
   size_t size() override { return first_ + window_.size(); }
   ssize_t mark() override { return 0; }
   void release(ssize_t /*marker*/) override {}
@@ -65,6 +68,8 @@ private:
   mutable std::deque<antlr4::CommonToken> window_;
   size_t first_ = 0;
   size_t position_ = 0;
+  /// The token at `position_`, once it has been asked for. The parser asks many times.
+  antlr4::Token* current_ = nullptr;
   uint32_t nesting_ = 0;
 };
 
