@@ -39,7 +39,7 @@ public:
     try {
       ondemand::document document = parser_.iterate(padded_.data(), text.size(), padded_.size());
       for (ondemand::field field : document.get_object()) {
-        const std::string_view name = field.unescaped_key();
+        const llvm::StringRef name = nameOf(field);
         collector_.add(name, valueOf(field.value(), 0));
       }
     } catch (const simdjson::simdjson_error&) {
@@ -49,6 +49,21 @@ public:
   }
 
 private:
+  /// JSON can spell a byte that ClassAds cannot.
+  llvm::StringRef checked(llvm::StringRef text) const {
+    if (text.contains('\0'))
+      throw AdProblem{Code::BadFormat, place_, "a string cannot hold the byte 0"};
+    return text;
+  }
+
+  llvm::StringRef nameOf(ondemand::field& field) {
+    place_ = text_.substr(field.key().raw() - padded_.data() - 1, 1);
+    const llvm::StringRef name = std::string_view(field.unescaped_key());
+    if (name.empty())
+      throw AdProblem{Code::BadFormat, place_, "an attribute's name cannot be empty"};
+    return checked(name);
+  }
+
   Value valueOf(ondemand::value json, uint32_t depth) {
     const std::string_view token = json.raw_json_token();
     place_ = text_.substr(token.data() - padded_.data(), token.size()).rtrim();
@@ -64,12 +79,12 @@ private:
       return Value::code(exprs.make(Op::List, parts));
     case ondemand::json_type::object:
       for (ondemand::field field : json.get_object()) {
-        const Symbol name(std::string_view(field.unescaped_key()));
+        const Symbol name(nameOf(field));
         parts.push_back(
             exprs.make(Op::Field, collector_.expressionOf(valueOf(field.value(), depth + 1)), name));
       }
       return Value::code(makeClassAdRecord(parts, exprs));
-    case ondemand::json_type::string: return stringValue(std::string_view(json.get_string()));
+    case ondemand::json_type::string: return stringValue(checked(std::string_view(json.get_string())));
     default: return place_ == "null" ? Value::undefined() : collector_.parse(place_, AdSyntax::New);
     }
   }
@@ -85,7 +100,7 @@ private:
   ondemand::parser parser_;
   std::string padded_;
   llvm::StringRef text_;
-  /// The last value that was reached.
+  /// The last name or value that was reached.
   llvm::StringRef place_;
 };
 

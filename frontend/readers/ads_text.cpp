@@ -98,7 +98,7 @@ private:
     const llvm::StringRef text =
         isQuoted ? rest_.take_front(rest_.find('\'', 1) + 1) : rest_.take_while(isNameCharacter);
     const Value quoted = isQuoted && !text.empty() ? collector_.parse(text, AdSyntax::New) : Value();
-    if (text.empty() || llvm::isDigit(text.front()))
+    if (text.empty() || text == "''" || llvm::isDigit(text.front()))
       expected("an attribute's name, or ']'");
     advance(text.size());
     return isQuoted ? quoted.asExpr()->name.text() : text;

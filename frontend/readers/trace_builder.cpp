@@ -16,9 +16,8 @@ TraceBuilder::TraceBuilder(SourceId source, llvm::StringRef name, Compilation& c
 
 void TraceBuilder::task(llvm::StringRef id, SourceRange origin, std::optional<double> work, double cores) {
   closeTask();
-  if (id.empty() || id.contains('\0'))
-    compilation_.diagnostics.report(Code::BadFormat, origin,
-                                    "a task's id cannot be empty, or have a null in it");
+  if (id.empty())
+    compilation_.diagnostics.report(Code::BadFormat, origin, "a task's id cannot be empty");
   Task task;
   task.name = compilation_.arena.save(id);
   task.origin = origin;

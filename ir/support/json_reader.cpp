@@ -197,7 +197,12 @@ std::vector<JsonValue> JsonValue::elements() const {
   return result;
 }
 
-llvm::StringRef JsonValue::string() const { return expect(*this, node_, JsonType::string, "a string").text; }
+llvm::StringRef JsonValue::string() const {
+  const llvm::StringRef text = expect(*this, node_, JsonType::string, "a string").text;
+  if (text.contains('\0'))
+    fail("a string cannot hold the byte 0");
+  return text;
+}
 
 double JsonValue::number() const { return expect(*this, node_, JsonType::number, "a number").number; }
 
