@@ -1,6 +1,8 @@
 #include "backends/workflow_backend.h"
 
+#include "ir/model/resources.h"
 #include "ir/model/staging.h"
+#include "ir/plan/temporary_data.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -20,7 +22,7 @@ void emitForEngine(llvm::StringRef engine, const PlannedWorkflow& planned, Outpu
 std::vector<TaskId> tasksByStart(const WorkflowPlan& plan) {
   std::vector<std::pair<double, TaskId>> starts;
   starts.reserve(plan.tasks.size());
-  for (const TaskId task : plan.tasks.ids())
+  for (const TaskId task : plan.placedTasks())
     starts.emplace_back(plan.tasks[task].start, task);
   llvm::sort(starts);
   const auto tasks = llvm::make_second_range(starts);
@@ -31,13 +33,18 @@ std::vector<TaskId> plannedCriticalPath(const WorkflowPlan& plan, const Workflow
                                         const Network& network) {
   const TaskGraph& graph = workflow.graph;
   auto zoneOf = [&](TaskId task) { return network.pool().nodes()[plan.tasks[task].node].zone; };
+  auto isFinished = [&](TaskId vertex) { return !graph.isBarrier(vertex) && !plan.tasks[vertex].node; };
   IdVector<TaskId, double> finish(graph.vertexCount());
   IdVector<TaskId, TaskId> waitsFor(graph.vertexCount());
   TaskId last;
   double end = 0;
   for (const TaskId vertex : graph.order()) {
+    if (isFinished(vertex))
+      continue;
     double ready = 0;
     for (const Edge& parent : graph.parents(vertex)) {
+      if (isFinished(parent.other))
+        continue;
       const double arrival =
           finish[parent.other] +
           (parent.bytes > 0 ? network.transfer(zoneOf(parent.other), zoneOf(vertex), parent.bytes).time : 0);
@@ -62,20 +69,54 @@ std::vector<TaskId> plannedCriticalPath(const WorkflowPlan& plan, const Workflow
 
 std::vector<NodeUse> findNodeUses(const WorkflowPlan& plan, const Workflow& workflow, const Pool& pool) {
   std::vector<NodeUse> uses(pool.nodes().size());
-  for (const TaskId task : workflow.tasks.ids()) {
+  for (const TaskId task : plan.placedTasks()) {
     const Placement& placed = plan.tasks[task];
-    const Demand& demand = workflow.classOf(task).demand();
-    const Node& node = pool.nodes()[placed.node];
+    const TaskClass& tasks = workflow.classOf(task);
     NodeUse& use = uses[placed.node.index()];
     use.node = placed.node;
     ++use.tasks;
     use.machines.insert(placed.machine);
-    use.coreSeconds += (placed.finish - placed.start) * demand.cpus;
-    use.cost += (placed.finish - placed.start) * ((demand.cpus * node.price) + (demand.gpus * node.gpuPrice));
+    use.coreSeconds += (placed.finish - placed.start) * tasks.demand().cpus;
+    use.cost += (placed.finish - placed.start) * costRate(tasks, pool.nodes()[placed.node], pool);
   }
   std::erase_if(uses, [](const NodeUse& use) { return use.tasks == 0; });
   std::ranges::stable_sort(uses, std::greater(), &NodeUse::coreSeconds);
   return uses;
+}
+
+std::vector<ResourceUse> findResourceUses(const WorkflowPlan& plan, const Workflow& workflow,
+                                          const Pool& pool) {
+  std::vector<ResourceUse> uses(pool.resources().size());
+  std::vector<std::vector<std::pair<double, double>>> changes(uses.size());
+  for (const TaskId task : plan.placedTasks()) {
+    const Placement& placed = plan.tasks[task];
+    for (const Hold& hold : workflow.classOf(task).holds) {
+      ResourceUse& use = uses[hold.resource.index()];
+      const double count = hold.count;
+      use.resource = &pool.resource(hold.resource);
+      ++use.tasks;
+      use.seconds += (placed.finish - placed.start) * count;
+      llvm::append_values(changes[hold.resource.index()], std::pair(placed.start, count),
+                          std::pair(placed.finish, -count));
+    }
+  }
+  for (auto [use, own] : llvm::zip(uses, changes))
+    use.peak = peakOf(own);
+  std::erase_if(uses, [](const ResourceUse& use) { return use.tasks == 0; });
+  std::ranges::stable_sort(uses, std::greater(),
+                           [](const ResourceUse& use) { return use.seconds / use.resource->count; });
+  return uses;
+}
+
+std::vector<std::vector<std::string>> resourceTable(llvm::ArrayRef<ResourceUse> uses, double makespan,
+                                                    llvm::StringRef currency) {
+  std::vector<std::vector<std::string>> rows{{"Resource", "Tasks", "Most held", "Load", "Cost"}};
+  for (const ResourceUse& use : uses)
+    rows.push_back({use.resource->name.str(), fmt::to_string(use.tasks),
+                    fmt::format("{} of {}", use.peak, use.resource->count),
+                    makespan > 0 ? fmt::format("{:.0f}%", 100 * use.load(makespan)) : "-",
+                    formatMoney(use.seconds * use.resource->price, currency)});
+  return rows;
 }
 
 std::string safeName(llvm::StringRef name) {

@@ -50,7 +50,24 @@ struct NodeUse {
 /// The busiest first.
 std::vector<NodeUse> findNodeUses(const WorkflowPlan& plan, const Workflow& workflow, const Pool& pool);
 
-/// The tasks by planned start.
+struct ResourceUse {
+  const Resource* resource = nullptr;
+  size_t tasks = 0;
+  double peak = 0;
+  /// For which each one of its count is held, summed.
+  double seconds = 0;
+
+  double load(double makespan) const { return makespan > 0 ? seconds / (makespan * resource->count) : 0; }
+};
+
+/// The shared resources that tasks hold, the most loaded first.
+std::vector<ResourceUse> findResourceUses(const WorkflowPlan& plan, const Workflow& workflow,
+                                          const Pool& pool);
+/// A heading, and a row for each.
+std::vector<std::vector<std::string>> resourceTable(llvm::ArrayRef<ResourceUse> uses, double makespan,
+                                                    llvm::StringRef currency);
+
+/// The tasks that have a node, by planned start.
 std::vector<TaskId> tasksByStart(const WorkflowPlan& plan);
 
 /// The chain of tasks, each waiting for the one before it, that ends with the last to finish.

@@ -11,7 +11,7 @@ alternative : ELSE (block | IF expression block alternative?) ;
 head
   : assignment | constant | function | loop | branch | use | inclusion | attribute
   | declaration | link | logicalFile | busy | replica
-  | transfer | after | formula
+  | transfer | after | hold | formula
   | pick | placement | property | ports | cross | effect
   ;
 
@@ -47,6 +47,7 @@ transfer
   | OUTPUT temp=TEMP? (declared ASSIGN)? value=expression (SIZE second=expression)?
   ;
 after   : AFTER items+=expression (COMMA items+=expression)* ;
+hold    : HOLD value=expression (COUNT second=expression)? ;
 formula : (CONDITION | COST | MINIMIZE | MAXIMIZE) value=expression ;
 
 // Requests and deployments

@@ -102,19 +102,6 @@ private:
   bool hasJoined_ = false;
 };
 
-template <typename T>
-IdLists<TaskId, T> concatenated(const IdLists<TaskId, T>& lists, const IdLists<TaskId, TaskId>& members) {
-  IdLists<TaskId, T> joined;
-  std::vector<T> items;
-  for (const TaskId job : idsBelow<TaskId>(members.size())) {
-    items.clear();
-    for (const TaskId task : members[job])
-      llvm::append_range(items, lists[task]);
-    joined.add(items);
-  }
-  return joined;
-}
-
 Clustering contract(const Workflow& workflow, JobForest& forest) {
   const TaskGraph& graph = workflow.graph;
   const size_t barriers = graph.vertexCount() - graph.taskCount();

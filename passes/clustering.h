@@ -11,6 +11,20 @@ struct Clustering {
   IdLists<TaskId, TaskId> members;
 };
 
+/// For each job, the lists of its members, one after another.
+template <typename T>
+IdLists<TaskId, T> concatenated(const IdLists<TaskId, T>& lists, const IdLists<TaskId, TaskId>& members) {
+  IdLists<TaskId, T> joined;
+  std::vector<T> items;
+  for (const TaskId job : idsBelow<TaskId>(members.size())) {
+    items.clear();
+    for (const TaskId task : members[job])
+      llvm::append_range(items, lists[task]);
+    joined.add(items);
+  }
+  return joined;
+}
+
 enum class Joining : uint8_t {
   /// Only where that gives up no parallelism: a task joins a parent whose only child it is.
   Chains,

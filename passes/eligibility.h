@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/model/admission.h"
+#include "ir/model/progress.h"
 
 namespace rsl {
 
@@ -10,6 +11,7 @@ using NodeClassId = Id<struct NodeClassTag>;
 struct NodeClass {
   /// The first member, whose figures they all have.
   const Node* node = nullptr;
+  /// In order.
   std::vector<NodeId> members;
   /// The number of each member's first machine.
   std::vector<uint32_t> firstMachines;
@@ -19,9 +21,12 @@ struct NodeClass {
 /// Where each class of tasks may run, and how long it takes there. Nodes that take no task are left out.
 class Eligibility {
 public:
-  Eligibility(const Workflow& workflow, const Network& network, Environment& environment);
+  Eligibility(const Workflow& workflow, const Network& network, Environment& environment,
+              const Progress& progress = {});
 
   const IdVector<NodeClassId, NodeClass>& nodeClasses() const { return nodeClasses_; }
+  /// None for a node that takes no task.
+  NodeClassId classOf(NodeId node) const { return classOfNode_[node]; }
   const Fit& fit(TaskClassId tasks, NodeClassId nodes) const {
     return fits_[nodes.index() * taskClasses_ + tasks.index()];
   }
@@ -36,13 +41,15 @@ public:
 
 private:
   size_t taskClasses_;
+  IdVector<NodeId, NodeClassId> classOfNode_;
   IdVector<NodeClassId, NodeClass> nodeClasses_;
   std::vector<Fit> fits_;
   IdLists<TaskClassId, NodeClassId> admitting_;
 };
 
-/// Reports the tasks that no node can run, with each node's reason. Returns whether there were any.
+/// Reports the tasks yet to start that no node can run, with each node's reason. Returns whether there were
+/// any.
 bool reportUnplaceable(const Workflow& workflow, const Network& network, const Eligibility& eligibility,
-                       Environment& environment, Diagnostics& diagnostics);
+                       const Progress& progress, Environment& environment, Diagnostics& diagnostics);
 
 } // namespace rsl

@@ -5,27 +5,23 @@
 namespace rsl {
 namespace {
 
-void turnOutputsIntoInputs(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved, Arena& arena,
-                           llvm::function_ref<ZoneId(TaskId)> zoneOf) {
-  auto leave = [&](File& file, TaskId producer, double size) {
+void turnOutputsIntoInputs(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved) {
+  auto leave = [&](File& file, double size) {
     file.isWritten = false;
     file.size = file.size > 0 ? file.size : size;
-    if (zoneOf)
-      file.replicas = zoneOf(producer) ? llvm::ArrayRef(*arena.make<Replica>(zoneOf(producer), ""))
-                                       : llvm::ArrayRef<Replica>();
   };
   const DataFlow flow(workflow);
   for (const TaskId task : workflow.tasks.ids()) {
     if (isRemoved[task]) {
       for (const Output& output : workflow.outputs[task])
-        leave(workflow.files[output.file], task, output.size);
+        leave(workflow.files[output.file], output.size);
       continue;
     }
     for (const OutputRef read : flow.readBy(task))
       if (const File& written = workflow.files[flow[read].file]; isRemoved[read.task] && written.isDirectory)
         for (const FileId input : workflow.inputs[task])
           if (isInside(workflow.files[input].path, written.path))
-            leave(workflow.files[input], read.task, flow[read].size);
+            leave(workflow.files[input], flow[read].size);
   }
 }
 
@@ -66,20 +62,23 @@ IdVector<TaskId, bool> findReplicatedTasks(const Workflow& workflow) {
   return isSpared;
 }
 
-void removeTasks(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved, Arena& arena,
-                 llvm::function_ref<ZoneId(TaskId)> zoneOf) {
-  turnOutputsIntoInputs(workflow, isRemoved, arena, zoneOf);
+void removeTasks(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved) {
+  turnOutputsIntoInputs(workflow, isRemoved);
+  dropVertices(workflow, isRemoved);
+}
+
+IdVector<TaskId, TaskId> dropVertices(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved) {
   const TaskGraph& graph = workflow.graph;
   Workflow kept;
   IdVector<TaskId, TaskId> renumbered(graph.vertexCount());
-  size_t count = 0;
+  IdVector<TaskId, TaskId> original;
   for (const TaskId vertex : renumbered.ids()) {
     auto stays = [&](const Edge& edge) { return graph.isBarrier(edge.other) || !isRemoved[edge.other]; };
     if (graph.isBarrier(vertex)
             ? llvm::none_of(graph.parents(vertex), stays) || llvm::none_of(graph.children(vertex), stays)
             : isRemoved[vertex])
       continue;
-    renumbered[vertex] = TaskId(count++);
+    renumbered[vertex] = original.add(vertex);
     if (graph.isBarrier(vertex))
       continue;
     kept.tasks.add(workflow.tasks[vertex]);
@@ -94,7 +93,7 @@ void removeTasks(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved, Ar
         dependencies.push_back({renumbered[parent.other], renumbered[vertex], parent.bytes});
 
   workflow.graph = std::get<TaskGraph>(
-      TaskGraph::build(kept.tasks.size(), count - kept.tasks.size(), std::move(dependencies)));
+      TaskGraph::build(kept.tasks.size(), original.size() - kept.tasks.size(), std::move(dependencies)));
   workflow.tasks = std::move(kept.tasks);
   workflow.inputs = std::move(kept.inputs);
   workflow.outputs = std::move(kept.outputs);
@@ -102,6 +101,7 @@ void removeTasks(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved, Ar
   workflow.assumedCount = std::min<size_t>(
       workflow.assumedCount,
       llvm::count_if(workflow.tasks, [](const Task& task) { return task.work == Workflow::AssumedWork; }));
+  return original;
 }
 
 } // namespace rsl

@@ -9,8 +9,10 @@ namespace rsl {
 IdVector<TaskId, bool> findReplicatedTasks(const Workflow& workflow);
 
 /// Removes those tasks, and numbers the rest afresh. An output of theirs becomes an input that no task
-/// writes; if `zoneOf` gives a zone, that is where it lies.
-void removeTasks(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved, Arena& arena,
-                 llvm::function_ref<ZoneId(TaskId)> zoneOf = nullptr);
+/// writes.
+void removeTasks(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved);
+
+/// Only takes the tasks and their edges out. Returns the old number of each vertex that stays.
+IdVector<TaskId, TaskId> dropVertices(Workflow& workflow, const IdVector<TaskId, bool>& isRemoved);
 
 } // namespace rsl

@@ -19,7 +19,10 @@ void emitDot(const PlannedWorkflow& planned, llvm::raw_ostream& out) {
   print(out,
         "// {}.\ndigraph \"{}\" {{\n  node [shape=box, style=\"rounded,filled\", fontname=\"sans-serif\"];\n",
         GeneratedMark, dotText(workflow.name));
-  for (const TaskId vertex : onPathAfter.ids()) {
+  auto isShown = [&](TaskId vertex) {
+    return workflow.graph.isBarrier(vertex) || planned.plan.tasks[vertex].node;
+  };
+  for (const TaskId vertex : llvm::make_filter_range(onPathAfter.ids(), isShown)) {
     if (workflow.graph.isBarrier(vertex)) {
       print(out, "  t{} [shape=point];\n", vertex.index());
       continue;
@@ -31,8 +34,8 @@ void emitDot(const PlannedWorkflow& planned, llvm::raw_ostream& out) {
           Fills[placed.node.index() % std::size(Fills)], onPathAfter[vertex] ? ", " : "",
           onPathAfter[vertex] ? Critical : "");
   }
-  for (const TaskId vertex : onPathAfter.ids())
-    for (const TaskId parent : planned.parents[vertex])
+  for (const TaskId vertex : llvm::make_filter_range(onPathAfter.ids(), isShown))
+    for (const TaskId parent : llvm::make_filter_range(planned.parents[vertex], isShown))
       print(out, "  t{} -> t{}{};\n", parent.index(), vertex.index(),
             onPathAfter[vertex] == parent ? fmt::format(" [{}]", Critical) : "");
   out << "}\n";

@@ -50,9 +50,10 @@ public:
   }
 
   void write() {
-    if (!workflow_.tasks.empty()) {
+    if (!uses_.empty()) {
       writeGantt();
       writeNodes();
+      writeResources();
       writeCurve();
       writeCriticalPath();
     }
@@ -63,13 +64,13 @@ private:
   std::string money(double amount) const { return formatMoney(amount, currency_); }
 
   std::vector<HtmlPage::Headline> headlines() const {
-    const bool isForCost = objectiveOf(workflow_) == Objective::Cost;
-    const std::string gap = describeGap(plan_.value(objectiveOf(workflow_)), plan_.header);
-    const std::string budget = workflow_.budget < Unlimited ? "budget " + money(workflow_.budget) : "";
+    const bool isForCost = plan_.limits.objective() == Objective::Cost;
+    const std::string gap = describeGap(plan_.value(), plan_.header);
+    const std::string budget = plan_.limits.budget < Unlimited ? "budget " + money(plan_.limits.budget) : "";
     return {{"Time", formatDuration(plan_.makespan),
-             isForCost ? "deadline " + formatDuration(workflow_.deadline) : gap},
+             isForCost ? "deadline " + formatDuration(plan_.limits.deadline) : gap},
             {"Cost", money(plan_.cost), isForCost && !gap.empty() ? gap : budget},
-            {"Tasks", fmt::to_string(workflow_.tasks.size()), "on " + counted(uses_.size(), "node")}};
+            {"Tasks", fmt::to_string(plan_.placedCount()), "on " + counted(uses_.size(), "node")}};
   }
 
   size_t spanOf(TaskId task) const {
@@ -115,7 +116,7 @@ private:
   void writeGantt() {
     const std::vector<TaskId> tasks = tasksByStart(plan_);
     llvm::MapVector<llvm::StringRef, size_t> families;
-    IdVector<TaskId, size_t> positions(tasks.size());
+    IdVector<TaskId, size_t> positions(plan_.tasks.size());
     for (const auto [position, task] : llvm::enumerate(tasks)) {
       families.insert({familyOf(task), families.size()});
       positions[task] = position;
@@ -129,7 +130,7 @@ private:
         << "\n<script id=\"schedule\" type=\"application/json\">{";
     const IdVector<TaskId, uint32_t> lanes = writeLanes(tasks);
     print(out_, ",\n\"makespan\": {}, \"deadline\": {}", jsonReal(plan_.makespan),
-          jsonReal(workflow_.deadline));
+          jsonReal(plan_.limits.deadline));
     writeArray("families", llvm::make_first_range(families), scriptString);
     writeArray("critical", path_, [&](TaskId task) { return positions[task]; });
     writeArray("name", tasks, [&](TaskId task) { return scriptString(workflow_.tasks[task].name); });
@@ -163,6 +164,18 @@ private:
     }
     page_.startSection(isFree ? "Core time by node" : "Cost by node");
     page_.addTable("lrrrr", rows, shares);
+  }
+
+  void writeResources() {
+    const std::vector<ResourceUse> uses = findResourceUses(plan_, workflow_, planned_.network.pool());
+    if (uses.empty())
+      return;
+    std::vector<double> loads;
+    loads.reserve(uses.size());
+    for (const ResourceUse& use : uses)
+      loads.push_back(use.load(plan_.makespan));
+    page_.startSection("Shared resources", "their cost is part of the nodes'");
+    page_.addTable("lrrrr", resourceTable(uses, plan_.makespan, currency_), loads);
   }
 
   void writeCurve() {

@@ -7,8 +7,9 @@
 namespace rsl {
 namespace {
 
-/// With these, the report has at most 24 lines, and one more with temporary files.
+/// With these, the report has at most 24 lines, and a few more with temporary files or shared resources.
 constexpr size_t MostNodeRows = 6;
+constexpr size_t MostResourceRows = 4;
 constexpr size_t MostPathRows = 7;
 
 class WorkflowReport {
@@ -21,26 +22,26 @@ public:
   void write() {
     const std::vector<NodeUse> uses = findNodeUses(plan_, workflow_, network_.pool());
     print(out_, "Plan for workflow {}: {}, by {}\n\n", printable(workflow_.name),
-          counted(workflow_.tasks.size(), "task"), plan_.header.strategy);
+          counted(plan_.placedCount(), "task"), plan_.header.strategy);
     writeFigures(uses);
-    if (workflow_.tasks.empty())
+    if (uses.empty())
       return;
     writeNodes(uses);
+    writeResources();
     writeCriticalPath();
     writeJobs();
     if (!plan_.tradeoff.empty())
       writeTradeoff();
-    if (workflow_.assumedCount > 0)
-      print(out_, "\n1 min is assumed for {} with neither `work` nor `runtime`.\n",
-            counted(workflow_.assumedCount, "task"));
+    if (const size_t assumed = assumedRuntimes(plan_, workflow_); assumed > 0)
+      print(out_, "\n1 min is assumed for {} with neither `work` nor `runtime`.\n", counted(assumed, "task"));
   }
 
 private:
   std::string money(double amount) const { return formatMoney(amount, currency_); }
 
   void writeFigures(llvm::ArrayRef<NodeUse> uses) {
-    const Objective objective = objectiveOf(workflow_);
-    const std::string gap = describeGap(plan_.value(objective), plan_.header);
+    const Objective objective = plan_.limits.objective();
+    const std::string gap = describeGap(plan_.value(), plan_.header);
     double transfers = plan_.cost;
     for (const NodeUse& use : uses)
       transfers -= use.cost;
@@ -51,10 +52,10 @@ private:
             remarks.empty() ? "" : fmt::format("  ({})", fmt::join(remarks, "; ")));
     };
     line("Time", formatDuration(plan_.makespan),
-         {objective == Objective::Cost ? "deadline " + formatDuration(workflow_.deadline) : gap});
+         {objective == Objective::Cost ? "deadline " + formatDuration(plan_.limits.deadline) : gap});
     line("Cost", money(plan_.cost),
          {objective == Objective::Cost ? gap : "",
-          workflow_.budget < Unlimited ? "budget " + money(workflow_.budget) : "",
+          plan_.limits.budget < Unlimited ? "budget " + money(plan_.limits.budget) : "",
           transfers > 0.005 * plan_.cost ? fmt::format("{:.0f}% transfers", 100 * transfers / plan_.cost)
                                          : ""});
     if (const double peak = peakTemporaryBytes(plan_, workflow_); peak > 0)
@@ -88,6 +89,20 @@ private:
       table.addRow({fmt::format("{} more", uses.size() - shown.size()), fmt::to_string(rest.tasks),
                     fmt::to_string(machines), formatDuration(rest.coreSeconds), "", money(rest.cost)});
     }
+    out_ << '\n';
+    table.print(out_);
+  }
+
+  void writeResources() {
+    const std::vector<ResourceUse> uses = findResourceUses(plan_, workflow_, network_.pool());
+    if (uses.empty())
+      return;
+    TextTable table("lrrrr");
+    for (std::vector<std::string>& row :
+         resourceTable(llvm::ArrayRef(uses).take_front(MostResourceRows), plan_.makespan, currency_))
+      table.addRow(std::move(row));
+    if (uses.size() > MostResourceRows)
+      table.addRow({fmt::format("({} more)", uses.size() - MostResourceRows)});
     out_ << '\n';
     table.print(out_);
   }

@@ -171,11 +171,12 @@ private:
   }
 
   void addResource(Entity& entity) {
-    const SourceRange origin = entity.site.statement->name.range;
     if (const auto [first, isNew] = resourceSites_.try_emplace(entity.name, entity.site); !isNew)
       reportNameTakenTwice(reporter_.diagnostics(), entity.name, first->second, entity.site);
     entity.id = pool_.resources().size();
-    pool_.addResource({entity.name, describe(entity, Party::Machine).ad, origin});
+    Resource resource = resourceFromAd(entity.name, *describe(entity, Party::Machine).ad, adEvaluator_);
+    resource.origin = entity.site.statement->name.range;
+    pool_.addResource(resource);
   }
 
   Expander& expander_;

@@ -121,16 +121,17 @@ private:
     const TaskId id(entity.id);
     TaskStatements statements;
     llvm::SmallVector<Site, 4> namedPorts;
-    expander_.forEach(
-        entity, PortKinds | Kinds{StatementKind::Assignment, StatementKind::Condition, StatementKind::After},
-        [&](Site site) {
-          if (site.statement->kind == StatementKind::After)
-            return addAfter(id, site);
-          if (!PortKinds.has(site.statement->kind))
-            return statements.add(site);
-          checkUnique(site, namedPorts);
-          linker_.addPort(id, site);
-        });
+    expander_.forEach(entity,
+                      PortKinds | Kinds{StatementKind::Assignment, StatementKind::Condition,
+                                        StatementKind::After, StatementKind::Hold},
+                      [&](Site site) {
+                        if (site.statement->kind == StatementKind::After)
+                          return addAfter(id, site);
+                        if (!PortKinds.has(site.statement->kind))
+                          return statements.add(site);
+                        checkUnique(site, namedPorts);
+                        linker_.addPort(id, site);
+                      });
     linker_.endTask();
 
     Task task;

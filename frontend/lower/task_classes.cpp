@@ -4,6 +4,7 @@ namespace rsl {
 namespace {
 
 constexpr uint32_t MostRetries = 1000;
+constexpr uint32_t MostHeld = 1'000'000'000;
 
 bool readsNode(Value value) {
   return value.isLate() && anyPart(*value.asExpr(), [](const Expr& part) {
@@ -36,6 +37,8 @@ void TaskStatements::add(Site site) {
   }();
   if (site.statement->kind == StatementKind::Condition)
     conditions.push_back(site);
+  else if (site.statement->kind == StatementKind::Hold)
+    holds.push_back(site);
   else if (const auto found = positions.find(site.statement->name.symbol.folded()); found != positions.end())
     standard[found->second] = site;
   else
@@ -67,6 +70,7 @@ void TaskClassifier::describe(const TaskStatements& statements, Task& task) {
     task.env = environment(env);
   TaskClass tasks;
   readTiming(statements, task, tasks);
+  readHolds(statements);
 
   TaskClassId& id = classes_[keyOf(statements, task, tasks)];
   if (!id) {
@@ -151,6 +155,43 @@ void TaskClassifier::readTiming(const TaskStatements& statements, Task& task, Ta
   }
 }
 
+/// Any resource may have a `count` or a `price` of any kind, until a task holds it.
+bool TaskClassifier::hasUsableFigures(Entity& resource) {
+  if (const auto known = usableResources_.find(&resource); known != usableResources_.end())
+    return known->second;
+  const Evaluated count = values_.assigned(expander_.assignmentOf(resource, Symbol("count")));
+  const Evaluated price = values_.assigned(expander_.assignmentOf(resource, Symbol("price")));
+  const std::optional<Unit> ofPrice = expander_.units().unitOf(Party::Machine, Symbol("price"));
+  return usableResources_[&resource] = (!count || values_.wholeNumber(count, MostHeld)) &&
+                                       (!price || values_.amount(price, ofPrice->dimension));
+}
+
+/// Several holds of one resource add up.
+void TaskClassifier::readHolds(const TaskStatements& statements) {
+  holds_.clear();
+  for (const Site site : statements.holds) {
+    const Statement& statement = *site.statement;
+    const Evaluated held = values_.evaluated(site, statement.value, "hold");
+    Entity* entity = held.value.isHandle() ? &held.value.asHandle<Entity>() : nullptr;
+    if (!entity || !entity->is(StatementKind::Resource)) {
+      values_.refuse(held, "a resource");
+      continue;
+    }
+    const uint32_t count =
+        statement.second
+            ? values_.wholeNumber(values_.evaluated(site, statement.second, "count"), MostHeld).value_or(0)
+            : 1;
+    if (!hasUsableFigures(*entity) || count == 0)
+      continue;
+    const ResourceId resource(entity->id);
+    Hold* same = std::ranges::lower_bound(holds_, resource, {}, &Hold::resource);
+    if (same != holds_.end() && same->resource == resource)
+      same->count = std::min(same->count + count, MostHeld + 1);
+    else
+      holds_.insert(same, {resource, count, statement.range});
+  }
+}
+
 TaskClassifier::Key TaskClassifier::keyOf(const TaskStatements& statements, const Task& task,
                                           const TaskClass& tasks) {
   Key key{Value::code(tasks.runtime), Value::boolean(tasks.scalesWithSpeed),
@@ -169,6 +210,9 @@ TaskClassifier::Key TaskClassifier::keyOf(const TaskStatements& statements, cons
     key.push_back(Value::string(site.statement->name.symbol.text()));
     add(site, expander_.valueAt(site));
   }
+  key.push_back(Value::integer(static_cast<int64_t>(holds_.size())));
+  for (const Hold& hold : holds_)
+    key.append({Value::integer(hold.resource.index()), Value::integer(hold.count)});
   conditionValues_.clear();
   for (const Site site : statements.conditions)
     add(site, conditionValues_.emplace_back(expander_.evaluate(site, site.statement->value)));
@@ -191,6 +235,7 @@ void TaskClassifier::fillClass(const TaskStatements& statements, const Task& tas
       values_.addSettings(record, engine, settings);
   tasks.settings = arena_.copy(settings);
   tasks.demands = demands(statements, tasks.retries);
+  tasks.holds = arena_.copy(holds_);
   tasks.conditions = conditions(statements);
   tasks.attributes = customAttributes(statements);
   tasks.ad = jobAd(task, tasks);

@@ -26,11 +26,12 @@ enum class TaskAttribute : uint8_t {
   Kubernetes,
 };
 
-/// The active assignments and conditions of one task.
+/// The active assignments, conditions and holds of one task.
 struct TaskStatements {
   std::array<Site, static_cast<size_t>(TaskAttribute::Kubernetes) + 1> standard;
   llvm::SmallVector<Site, 2> custom;
   llvm::SmallVector<Site, 2> conditions;
+  llvm::SmallVector<Site, 2> holds;
 
   void add(Site site);
   Site operator[](TaskAttribute attribute) const { return standard[static_cast<size_t>(attribute)]; }
@@ -56,6 +57,8 @@ private:
   Value environment(const Evaluated& env);
   Value atAttempt(Value value, uint32_t attempt);
   void readTiming(const TaskStatements& statements, Task& task, TaskClass& tasks);
+  void readHolds(const TaskStatements& statements);
+  bool hasUsableFigures(Entity& resource);
   Key keyOf(const TaskStatements& statements, const Task& task, const TaskClass& tasks);
   void fillClass(const TaskStatements& statements, const Task& task, TaskClass& tasks);
   llvm::ArrayRef<Demand> demands(const TaskStatements& statements, uint32_t retries);
@@ -76,6 +79,8 @@ private:
   std::unordered_map<Key, TaskClassId, KeyTraits, KeyTraits> classes_;
   /// The residuals of the current task's conditions.
   llvm::SmallVector<Value, 2> conditionValues_;
+  llvm::SmallVector<Hold, 4> holds_;
+  llvm::DenseMap<const Entity*, bool> usableResources_;
 };
 
 } // namespace rsl

@@ -24,7 +24,7 @@ Kinds statementsAllowedIn(const Entity& entity) {
   case Resource: return InBody | Selection;
   case File: return InBody | Kinds{Replica};
   case Workflow: return InBody | Kinds{Task, File};
-  case Task: return InBody | PortKinds | Kinds{After, Condition};
+  case Task: return InBody | PortKinds | Kinds{After, Hold, Condition};
   case Request: return InBody | Selection | Kinds{Minimize, Maximize};
   case Deployment: return InBody | Kinds{Given, Goal};
   case Interface: return InBody | Kinds{Property, Cross};

@@ -42,6 +42,7 @@ public:
       bases(context.logicalFile()->bases());
       break;
     case P::RuleBusy: twoValues(*context.busy()); break;
+    case P::RuleHold: twoValues(*context.hold()); break;
     case P::RuleReplica: replica(*context.replica()); break;
     case P::RuleTransfer:
       declared(context.transfer()->declared());

@@ -66,6 +66,7 @@ enum class StatementKind : uint8_t {
   Output, ///< `output temp name[indexes] = value size second`
   Tool,   ///< `tool name = value`
   After,  ///< `after value`, one for each item
+  Hold,   ///< `hold value count second`
 
   Condition, ///< These four: `keyword value`
   Cost,

@@ -12,7 +12,7 @@ void dumpSettings(llvm::ArrayRef<Setting> settings, llvm::StringRef indent, llvm
           toText(*setting.value));
 }
 
-void dumpClass(TaskClassId id, const TaskClass& tasks, llvm::raw_ostream& out) {
+void dumpClass(TaskClassId id, const TaskClass& tasks, const Pool& pool, llvm::raw_ostream& out) {
   print(out, "  class {} {}\n", id.index(), toText(Value::ad(tasks.ad)));
   if (tasks.runtime || !tasks.scalesWithSpeed)
     print(out, "    runtime {}\n", tasks.runtime ? toText(*tasks.runtime) : "work, on any node");
@@ -21,6 +21,8 @@ void dumpClass(TaskClassId id, const TaskClass& tasks, llvm::raw_ostream& out) {
   for (const auto [retry, demand] : llvm::enumerate(tasks.demands.drop_front()))
     print(out, "    attempt {}: cpus {}, memory {}, disk {}, gpus {}, timeout {}\n", retry + 2, demand.cpus,
           formatBytes(demand.memory), formatBytes(demand.disk), demand.gpus, formatDuration(demand.timeout));
+  for (const Hold& hold : tasks.holds)
+    print(out, "    hold {} count {}\n", printable(pool.resource(hold.resource).name), hold.count);
   for (const Condition& condition : tasks.conditions)
     print(out, "    condition {}\n", toText(*condition.expr));
   dumpSettings(tasks.settings, "    ", out);
@@ -76,7 +78,7 @@ void dump(const Workflow& workflow, const Pool& pool, llvm::raw_ostream& out) {
       print(out, "  file {}, {}, in {} at {}\n", printable(file.path), formatBytes(file.size),
             printable(pool.zones()[replica.zone]), printable(replica.location));
   for (const TaskClassId id : workflow.classes.ids())
-    dumpClass(id, workflow.classes[id], out);
+    dumpClass(id, workflow.classes[id], pool, out);
   for (const TaskId vertex : idsBelow<TaskId>(workflow.graph.vertexCount())) {
     if (workflow.graph.isBarrier(vertex))
       print(out, "  {}\n", vertexName(workflow, vertex));

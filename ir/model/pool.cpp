@@ -41,6 +41,14 @@ llvm::ArrayRef<Figure<Link>> linkFigures() {
   return figures;
 }
 
+llvm::ArrayRef<Figure<Resource>> resourceFigures() {
+  static const Figure<Resource> figures[] = {
+      {Symbol("count"), &Resource::count},
+      {Symbol("price"), &Resource::price, 1, 3600, true},
+  };
+  return figures;
+}
+
 template <typename Owner>
 void addDefaults(AdBuilder& ad, llvm::ArrayRef<Figure<Owner>> figures) {
   const Owner defaults;
@@ -109,6 +117,12 @@ bool isPlanningAttribute(Symbol name) {
 void addLinkDefaults(AdBuilder& ad) { addDefaults(ad, linkFigures()); }
 
 Link linkFromAd(const Ad& ad, Evaluator& evaluator) { return readFigures(ad, evaluator, linkFigures()); }
+
+Resource resourceFromAd(llvm::StringRef name, const Ad& ad, Evaluator& evaluator) {
+  Resource resource = readFigures(ad, evaluator, resourceFigures());
+  resource.name = name;
+  return resource;
+}
 
 NodeId Pool::addNode(Node node, llvm::StringRef zone) {
   const auto [entry, isNew] = zoneIds_.try_emplace(zone.empty() ? node.name : zone);

@@ -13,6 +13,7 @@ namespace rsl {
 using NodeId = Id<struct NodeTag>;
 using ZoneId = Id<struct ZoneTag>;
 using LinkId = Id<struct LinkTag>;
+using ResourceId = Id<struct ResourceTag>;
 
 /// What an ad says for "unlimited". Infinity would make any sum with it an error.
 constexpr double UnlimitedInAd = 1e18;
@@ -84,7 +85,13 @@ struct Resource {
   llvm::StringRef name;
   const Ad* ad = nullptr;
   SourceRange origin;
+  /// How many of it tasks can `hold` at once.
+  double count = 1;
+  /// For one of them, for one second.
+  double price = 0;
 };
+
+Resource resourceFromAd(llvm::StringRef name, const Ad& ad, Evaluator& evaluator);
 
 class Pool {
 public:
@@ -98,6 +105,7 @@ public:
   const IdVector<LinkId, Link>& links() const { return links_; }
   const IdVector<ZoneId, llvm::StringRef>& zones() const { return zones_; }
   llvm::ArrayRef<Resource> resources() const { return resources_; }
+  const Resource& resource(ResourceId id) const { return resources_[id.index()]; }
 
   NodeId findNode(llvm::StringRef name) const { return nodeIds_.lookup(name); }
   NodeId findNode(const Ad& ad) const { return nodesByAd_.lookup(&ad); }

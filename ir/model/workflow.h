@@ -23,6 +23,13 @@ struct Demand {
   bool operator==(const Demand&) const = default;
 };
 
+/// A task takes `count` of a shared resource while it runs, on whatever node.
+struct Hold {
+  ResourceId resource;
+  uint32_t count = 1;
+  SourceRange origin;
+};
+
 struct Condition {
   const Expr* expr;
   SourceRange origin;
@@ -36,6 +43,8 @@ struct CustomAttribute {
 struct TaskClass {
   /// For each attempt, or just one if they are all alike. Plans use the first.
   llvm::ArrayRef<Demand> demands;
+  /// In order of resource, each once, and none of 0. They are the same for every attempt.
+  llvm::ArrayRef<Hold> holds;
   uint32_t retries = 0;
   bool allowFailure = false;
   llvm::StringRef image;
@@ -52,7 +61,10 @@ struct TaskClass {
   /// What a node's `Requirements` sees as the other party.
   const Ad* ad = nullptr;
 
-  const Demand& demand() const { return demands.front(); }
+  /// `attempt` counts from 1.
+  const Demand& demand(uint32_t attempt = 1) const {
+    return demands[std::min<size_t>(attempt, demands.size()) - 1];
+  }
 };
 
 /// Adds `RequestCpus` and its like to a job's ad, with HTCondor's defaults for what is not stated.
@@ -71,7 +83,7 @@ struct Task {
 
 struct Replica {
   ZoneId zone;
-  /// A URL, or a path on that node. Empty for what a finished task has left where its readers will find it.
+  /// A URL, or a path on that node.
   llvm::StringRef location;
 };
 

@@ -91,7 +91,7 @@ Ledger readLedger(const JsonValue& root) {
 std::vector<MachineBooking> bookingsOf(const WorkflowPlan& plan, const Pool& pool) {
   std::map<std::pair<NodeId, uint32_t>, std::vector<std::pair<double, double>>> runs;
   for (const Placement& placed : plan.tasks)
-    if (placed.start < placed.finish && !pool.nodes()[placed.node].isAnywhere)
+    if (placed.node && placed.start < placed.finish && !pool.nodes()[placed.node].isAnywhere)
       runs[{placed.node, placed.machine}].emplace_back(placed.start, placed.finish);
   std::vector<MachineBooking> bookings;
   for (auto& [machine, intervals] : runs) {

@@ -15,7 +15,7 @@ double peakTemporaryBytes(const WorkflowPlan& plan, const Workflow& workflow) {
       lastRead[flow.indexOf(read)] = std::max(lastRead[flow.indexOf(read)], plan.tasks[task].finish);
 
   std::vector<std::pair<double, double>> changes;
-  for (const TaskId task : workflow.tasks.ids()) {
+  for (const TaskId task : plan.placedTasks()) {
     for (const auto [position, output] : llvm::enumerate(workflow.outputs[task])) {
       if (!counts(output))
         continue;
@@ -25,6 +25,10 @@ double peakTemporaryBytes(const WorkflowPlan& plan, const Workflow& workflow) {
           -output.size);
     }
   }
+  return peakOf(changes);
+}
+
+double peakOf(std::vector<std::pair<double, double>>& changes) {
   llvm::sort(changes);
   double held = 0;
   double peak = 0;

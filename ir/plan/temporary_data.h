@@ -8,4 +8,7 @@ namespace rsl {
 /// finish.
 double peakTemporaryBytes(const WorkflowPlan& plan, const Workflow& workflow);
 
+/// The most that is held at once, given each time at which that changes, and by how much. Sorts them.
+double peakOf(std::vector<std::pair<double, double>>& changes);
+
 } // namespace rsl

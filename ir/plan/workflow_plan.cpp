@@ -5,34 +5,47 @@
 
 namespace rsl {
 
+WorkflowLimits limitsOf(const Workflow& workflow, const Progress& progress) {
+  const bool hasPassed = progress.elapsed > 0 && progress.elapsed >= workflow.deadline;
+  return {hasPassed ? Unlimited : workflow.deadline - progress.elapsed,
+          std::max(0.0, workflow.budget - (progress.spendsBudget ? progress.spent : 0))};
+}
+
+size_t assumedRuntimes(const WorkflowPlan& plan, const Workflow& workflow) {
+  return std::min<size_t>(workflow.assumedCount, llvm::count_if(plan.placedTasks(), [&](TaskId task) {
+                            return workflow.tasks[task].work == Workflow::AssumedWork;
+                          }));
+}
+
 void writeWorkflowPlan(llvm::raw_ostream& out, const WorkflowPlan& plan, const Workflow& workflow,
                        const Pool& pool, llvm::StringRef currency) {
   writePlanHeader(out, plan.header);
   print(out, "  \"objective\": \"{}\",\n  \"deadline\": {},\n  \"budget\": {},\n",
-        objectiveOf(workflow) == Objective::Cost ? "cost" : "makespan", jsonReal(workflow.deadline),
-        jsonReal(workflow.budget));
+        plan.limits.objective() == Objective::Cost ? "cost" : "makespan", jsonReal(plan.limits.deadline),
+        jsonReal(plan.limits.budget));
   if (const double peak = peakTemporaryBytes(plan, workflow); peak > 0)
     print(out, "  \"peak_temporary_bytes\": {},\n", jsonReal(peak));
   print(out, "  \"makespan\": {},\n  \"cost\": {},\n  \"currency\": {},\n  \"assumed_runtimes\": {},\n",
         jsonReal(plan.makespan), jsonReal(plan.cost), currency.empty() ? "null" : jsonString(currency),
-        workflow.assumedCount);
+        assumedRuntimes(plan, workflow));
   for (const auto [index, point] : llvm::enumerate(plan.tradeoff))
     print(out, R"({}    {{"deadline": {}, "makespan": {}, "cost": {}, "bound": {}}}{})",
           index == 0 ? "  \"tradeoff\": [\n" : "", jsonReal(point.deadline), jsonReal(point.makespan),
           jsonReal(point.cost), jsonReal(point.bound),
           index + 1 == plan.tradeoff.size() ? "\n  ],\n" : ",\n");
   out << "  \"tasks\": [";
-  for (const TaskId task : plan.tasks.ids()) {
+  bool isFirst = true;
+  for (const TaskId task : plan.placedTasks()) {
     const Placement& placed = plan.tasks[task];
     print(out, R"({}    {{"name": {}, "node": {}, "machine": {}, "start": {}, "finish": {})",
-          task.index() == 0 ? "\n" : ",\n", jsonString(workflow.tasks[task].name),
+          std::exchange(isFirst, false) ? "\n" : ",\n", jsonString(workflow.tasks[task].name),
           jsonString(pool.nodes()[placed.node].name), placed.machine, jsonReal(placed.start),
           jsonReal(placed.finish));
     if (placed.job)
       print(out, R"(, "job": {})", placed.job.index());
     out << '}';
   }
-  out << (plan.tasks.empty() ? "]\n}\n" : "\n  ]\n}\n");
+  out << (isFirst ? "]\n}\n" : "\n  ]\n}\n");
 }
 
 WorkflowPlan readWorkflowPlan(const JsonValue& root, const Workflow& workflow, const Pool& pool,

@@ -1,21 +1,39 @@
 #pragma once
 
-#include "ir/model/workflow.h"
+#include "ir/model/progress.h"
 #include "ir/plan/plan.h"
 
 namespace rsl {
 
 enum class Objective : uint8_t { Makespan, Cost };
 
-/// With a deadline the aim is the least cost, and otherwise the least makespan.
-inline Objective objectiveOf(const Workflow& workflow) {
-  return workflow.deadline < Unlimited ? Objective::Cost : Objective::Makespan;
-}
+/// What a plan must keep within, from which follows what it minimises.
+struct WorkflowLimits {
+  double deadline = Unlimited;
+  double budget = Unlimited;
+
+  /// A deadline that no schedule comes near, for finding the cheapest.
+  static constexpr double Distant = 1e12;
+
+  Objective objective() const { return deadline < Unlimited ? Objective::Cost : Objective::Makespan; }
+  double valueOf(double makespan, double cost) const { return deadline < Unlimited ? cost : makespan; }
+
+  bool areMetBy(double makespan, double cost) const {
+    // Half the verifier's tolerance, since it adds the same numbers in another order.
+    auto isWithin = [](double value, double limit) {
+      return value <= limit + (5e-10 * std::max(1.0, limit));
+    };
+    return isWithin(makespan, deadline) && isWithin(cost, budget);
+  }
+};
+
+/// The workflow's limits, less the time and money that the run has used. A deadline that has passed is none.
+WorkflowLimits limitsOf(const Workflow& workflow, const Progress& progress);
 
 using JobId = Id<struct JobTag>;
 
 struct Placement {
-  /// None for a task that a stored plan leaves out.
+  /// None for a task that has finished, or that a stored plan leaves out.
   NodeId node;
   uint32_t machine = 0;
   double start = 0;
@@ -34,6 +52,7 @@ struct TradeoffPoint {
 
 struct WorkflowPlan {
   PlanHeader header;
+  WorkflowLimits limits;
   double makespan = 0;
   double cost = 0;
   IdVector<TaskId, Placement> tasks;
@@ -49,8 +68,19 @@ struct WorkflowPlan {
     IdVector<TaskId, SourceRange> tasks;
   } origins;
 
-  double value(Objective objective) const { return objective == Objective::Cost ? cost : makespan; }
+  /// Of its objective.
+  double value() const { return limits.valueOf(makespan, cost); }
+  /// The tasks that have a node, in order.
+  auto placedTasks() const {
+    return llvm::make_filter_range(tasks.ids(), [this](TaskId task) { return bool(tasks[task].node); });
+  }
+  size_t placedCount() const {
+    return llvm::count_if(tasks, [](const Placement& placed) { return bool(placed.node); });
+  }
 };
+
+/// How many of the placed tasks have a run time that is only assumed.
+size_t assumedRuntimes(const WorkflowPlan& plan, const Workflow& workflow);
 
 void writeWorkflowPlan(llvm::raw_ostream& out, const WorkflowPlan& plan, const Workflow& workflow,
                        const Pool& pool, llvm::StringRef currency);

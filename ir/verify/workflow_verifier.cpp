@@ -1,6 +1,7 @@
 #include "ir/verify/workflow_verifier.h"
 
 #include "ir/model/admission.h"
+#include "ir/model/resources.h"
 #include "ir/model/staging.h"
 
 #include <algorithm>
@@ -13,19 +14,21 @@ std::string seconds(double time) { return fmt::format("{:.10g} s", time); }
 class Replayer {
 public:
   Replayer(const WorkflowPlan& plan, const Workflow& workflow, const Network& network,
-           Compilation& compilation)
-      : plan_(plan), workflow_(workflow), network_(network), nodes_(network.pool().nodes()),
-        diagnostics_(compilation.diagnostics), admission_(compilation.environment, network),
+           Compilation& compilation, const Progress& progress)
+      : plan_(plan), workflow_(workflow), network_(network), pool_(network.pool()), progress_(progress),
+        diagnostics_(compilation.diagnostics), fits_(workflow, network, compilation.environment),
         finish_(workflow.graph.vertexCount()), followsInJob_(workflow.tasks.size()) {}
 
   std::optional<Replay> replay() {
+    replay_.limits = limitsOf(workflow_, progress_);
     checkComplete();
     if (violations_ == 0)
-      llvm::for_each(workflow_.tasks.ids(), [&](TaskId task) { checkRun(task); });
+      llvm::for_each(plan_.placedTasks(), [&](TaskId task) { checkRun(task); });
     if (violations_ == 0) {
       checkJobs();
       llvm::for_each(workflow_.graph.order(), [&](TaskId vertex) { checkStart(vertex); });
       checkMachines();
+      checkSharedResources();
     }
     return violations_ == 0 ? std::optional(replay_) : std::nullopt;
   }
@@ -41,13 +44,16 @@ private:
   }
 
   llvm::StringRef nameOf(TaskId task) const { return workflow_.tasks[task].name; }
-  const Node& nodeOf(TaskId task) const { return nodes_[plan_.tasks[task].node]; }
+  const Node& nodeOf(TaskId task) const { return pool_.nodes()[plan_.tasks[task].node]; }
 
   void checkComplete() {
     std::vector<std::string> missing;
-    for (const TaskId task : workflow_.tasks.ids())
-      if (!plan_.tasks[task].node)
+    for (const TaskId task : workflow_.tasks.ids()) {
+      if (!plan_.tasks[task].node && !progress_.isFinished(task))
         missing.push_back(fmt::format("'{}'", nameOf(task)));
+      else if (plan_.tasks[task].node && progress_.isFinished(task))
+        violation(task, "has finished, but is in the plan");
+    }
     violations_ += missing.size();
     if (!missing.empty())
       diagnostics_.report(Code::InvalidPlan, plan_.origins.taskList, "the plan leaves out {}",
@@ -58,30 +64,31 @@ private:
     const Placement& placed = plan_.tasks[task];
     const Node& node = nodeOf(task);
     const TaskClass& tasks = workflow_.classOf(task);
-    const auto [known, isNew] =
-        fits_.try_emplace({workflow_.tasks[task].taskClass.index(), placed.node.index()});
-    if (isNew)
-      known->second = admission_.fit(tasks, node);
-    const Fit& fit = known->second;
+    const Fit& fit = fits_.of(task, placed.node);
     if (!fit.admitted())
-      return violation(task, "cannot run on '{}': {}", node.name, describeRefusal(fit, tasks, node));
+      return violation(task, "cannot run on '{}': {}", node.name, describeRefusal(fit, tasks, node, pool_));
     if (placed.machine >= node.count)
       return violation(task, "is on machine {}, but '{}' has {}", placed.machine, node.name,
                        counted(node.count, "machine"));
 
-    const double runtime = fit.runtime(workflow_.tasks[task].work);
+    const bool isRunning = progress_.isRunning(task);
+    const double whole = fit.runtime(workflow_.tasks[task].work);
+    const double runtime = isRunning ? progress_.of(task).restOfRuntime(whole) : whole;
     finish_[task] = placed.start + runtime;
+    replay_.cost += runtime * costRate(tasks, node, pool_);
+    if (isRunning && (placed.node != progress_.of(task).node || !nearlyEqual(placed.start, 0)))
+      return violation(task, "is running on '{}', so it starts there at 0 s",
+                       pool_.nodes()[progress_.of(task).node].name);
     if (!nearlyEqual(placed.finish, finish_[task]))
       violation(task, "takes {} on '{}', so it finishes at {}, not {}", seconds(runtime), node.name,
                 seconds(finish_[task]), seconds(placed.finish));
-    else if (!atMost(runtime, node.maxRuntime))
+    else if (!isRunning && !atMost(runtime, node.maxRuntime))
       violation(task, "takes {}, but '{}' allows {}", seconds(runtime), node.name, seconds(node.maxRuntime));
     for (const Busy& busy : node.busy)
-      if (busy.covers(placed.machine) &&
+      if (!isRunning && busy.covers(placed.machine) &&
           clearlyLess(std::max(placed.start, busy.from), std::min(finish_[task], busy.to)))
         violation(task, "runs while '{}' is busy, from {} to {}", node.name, seconds(busy.from),
                   seconds(busy.to));
-    replay_.cost += runtime * ((tasks.demand().cpus * node.price) + (tasks.demand().gpus * node.gpuPrice));
   }
 
   void checkJobs() {
@@ -110,6 +117,15 @@ private:
     }
   }
 
+  /// What a task has written on an unknown node is taken to be everywhere.
+  Transfer transferFrom(const Edge& parent, const Node& to) const {
+    if (parent.bytes <= 0)
+      return {};
+    const NodeId from =
+        progress_.isFinished(parent.other) ? progress_.of(parent.other).node : plan_.tasks[parent.other].node;
+    return from ? network_.transfer(pool_.nodes()[from].zone, to.zone, parent.bytes) : Transfer();
+  }
+
   void checkStart(TaskId vertex) {
     const TaskGraph& graph = workflow_.graph;
     if (graph.isBarrier(vertex)) {
@@ -117,26 +133,34 @@ private:
         finish_[vertex] = std::max(finish_[vertex], finish_[parent.other]);
       return;
     }
+    if (progress_.isFinished(vertex))
+      return;
     const Node& node = nodeOf(vertex);
-    const Transfer in = stageIn(workflow_, network_, vertex, node.zone);
     const Transfer out = stageOut(workflow_, network_, vertex, node.zone);
-    replay_.cost += in.cost + out.cost;
+    replay_.cost += out.cost;
     replay_.makespan = std::max(replay_.makespan, finish_[vertex] + out.time);
+    if (out.time == Unlimited)
+      return violation(vertex, "is on '{}', and there is no route for its data", node.name);
+    if (progress_.isRunning(vertex))
+      return;
 
+    const Transfer in = stageIn(workflow_, network_, vertex, node.zone);
+    replay_.cost += in.cost;
     double ready = in.time;
     TaskId latest;
     for (const Edge& parent : graph.parents(vertex)) {
-      const Transfer transfer = parent.bytes > 0
-                                    ? network_.transfer(nodeOf(parent.other).zone, node.zone, parent.bytes)
-                                    : Transfer();
+      const Transfer transfer = transferFrom(parent, node);
       replay_.cost += transfer.cost;
       if (finish_[parent.other] + transfer.time > ready) {
         ready = finish_[parent.other] + transfer.time;
         latest = parent.other;
       }
     }
-    const double earliest = ready + (followsInJob_[vertex] ? 0 : node.wait);
-    if (earliest == Unlimited || out.time == Unlimited)
+    double earliest = ready + (followsInJob_[vertex] ? 0 : node.wait);
+    // A task that stays in its queue has its data, and has waited for a while.
+    if (ready < Unlimited && progress_.isQueuedAt(vertex, plan_.tasks[vertex].node))
+      earliest = followsInJob_[vertex] ? 0 : progress_.of(vertex).restOfWait(node.wait);
+    if (earliest == Unlimited)
       violation(vertex, "is on '{}', and there is no route for its data", node.name);
     else if (!atMost(earliest, plan_.tasks[vertex].start))
       violation(vertex, "starts at {}, but cannot before {}{}", seconds(plan_.tasks[vertex].start),
@@ -145,72 +169,86 @@ private:
                                                    : "");
   }
 
-  void checkMachines() {
-    struct Run {
-      uint64_t machine;
-      double start;
-      TaskId task;
-    };
-    std::vector<Run> runs;
-    for (const TaskId task : workflow_.tasks.ids()) {
-      const Placement& placed = plan_.tasks[task];
-      if (!nodeOf(task).isAnywhere && clearlyLess(placed.start, finish_[task]))
-        runs.push_back({(uint64_t{placed.node.index()} << 32) | placed.machine, placed.start, task});
-    }
-    llvm::sort(runs, [](const Run& a, const Run& b) {
-      return std::tie(a.machine, a.start, a.task) < std::tie(b.machine, b.start, b.task);
-    });
+  /// A task's run on a machine, or its hold of a shared resource.
+  struct Use {
+    uint64_t place;
+    double start;
+    TaskId task;
+  };
 
-    // Each machine's tasks are swept by start, with those still running in a heap by finish.
-    std::vector<TaskId> running;
-    Demand held;
-    auto finishesLater = [&](TaskId a, TaskId b) { return finish_[a] > finish_[b]; };
-    for (size_t i = 0; i < runs.size(); ++i) {
-      if (i == 0 || runs[i].machine != runs[i - 1].machine)
-        running.clear();
-      while (!running.empty() && atMost(finish_[running.front()], runs[i].start)) {
-        hold(held, running.front(), -1);
-        std::ranges::pop_heap(running, finishesLater);
-        running.pop_back();
+  /// Calls `check` as each use starts, with all that its place then holds. What is running already is a fact,
+  /// which the plan cannot be blamed for.
+  void sweep(std::vector<Use>& uses, llvm::function_ref<ResourceVector(const Use&)> amountOf,
+             llvm::function_ref<void(const Use&, const ResourceVector&)> check) const {
+    std::ranges::sort(uses, {}, [](const Use& use) { return std::tuple(use.place, use.start, use.task); });
+    // Those that have not finished, in a heap by finish.
+    std::vector<const Use*> active;
+    auto finishesLater = [&](const Use* a, const Use* b) { return finish_[a->task] > finish_[b->task]; };
+    ResourceVector held{};
+    for (const Use& use : uses) {
+      if (!active.empty() && active.front()->place != use.place)
+        active.clear();
+      while (!active.empty() && atMost(finish_[active.front()->task], use.start)) {
+        std::ranges::transform(held, amountOf(*active.front()), held.begin(), std::minus());
+        std::ranges::pop_heap(active, finishesLater);
+        active.pop_back();
       }
-      if (running.empty())
-        held = {.cpus = 0};
-      hold(held, runs[i].task, 1);
-      running.push_back(runs[i].task);
-      std::ranges::push_heap(running, finishesLater);
-      checkHeld(held, runs[i].task);
+      if (active.empty())
+        held = {};
+      std::ranges::transform(held, amountOf(use), held.begin(), std::plus());
+      active.push_back(&use);
+      std::ranges::push_heap(active, finishesLater);
+      if (!progress_.isRunning(use.task))
+        check(use, held);
     }
   }
 
-  void hold(Demand& held, TaskId task, double sign) const {
-    const Demand& demand = workflow_.classOf(task).demand();
-    held.cpus += sign * demand.cpus;
-    held.memory += sign * demand.memory;
-    held.gpus += sign * demand.gpus;
+  void addUse(std::vector<Use>& uses, uint64_t place, TaskId task) const {
+    if (clearlyLess(plan_.tasks[task].start, finish_[task]))
+      uses.push_back({place, progress_.isRunning(task) ? -Unlimited : plan_.tasks[task].start, task});
   }
 
-  void checkHeld(const Demand& held, TaskId task) {
-    const Node& node = nodeOf(task);
-    auto over = [&](const std::string& needed, const std::string& present) {
-      violation(task, "starts at {} on machine {} of '{}', which then needs {} and has {}",
-                seconds(plan_.tasks[task].start), plan_.tasks[task].machine, node.name, needed, present);
+  void checkMachines() {
+    std::vector<Use> uses;
+    for (const TaskId task : plan_.placedTasks())
+      if (const Placement& placed = plan_.tasks[task]; !nodeOf(task).isAnywhere)
+        addUse(uses, (uint64_t{placed.node.index()} << 32) | placed.machine, task);
+    auto amountOf = [&](const Use& use) { return heldBy(workflow_.classOf(use.task).demand()); };
+    sweep(uses, amountOf, [&](const Use& use, const ResourceVector& held) {
+      const Node& node = nodeOf(use.task);
+      for (const auto [kind, amount] : llvm::zip(ResourceKinds, held))
+        if (!atMost(amount, node.*kind.offered))
+          return violation(use.task, "starts at {} on machine {} of '{}', which then needs {} and has {}",
+                           seconds(use.start), plan_.tasks[use.task].machine, node.name,
+                           kind.describe(amount), kind.amount(node.*kind.offered));
+    });
+  }
+
+  void checkSharedResources() {
+    std::vector<Use> uses;
+    for (const TaskId task : plan_.placedTasks())
+      for (const Hold& hold : workflow_.classOf(task).holds)
+        addUse(uses, hold.resource.index(), task);
+    auto amountOf = [&](const Use& use) {
+      const llvm::ArrayRef<Hold> holds = workflow_.classOf(use.task).holds;
+      return ResourceVector{
+          static_cast<double>(std::ranges::find(holds, ResourceId(use.place), &Hold::resource)->count)};
     };
-    if (!atMost(held.cpus, node.cpus))
-      over(fmt::format("{:g} cores", held.cpus), shortestText(node.cpus));
-    else if (!atMost(held.memory, node.memory))
-      over(formatBytes(held.memory) + " of memory", formatBytes(node.memory));
-    else if (!atMost(held.gpus, node.gpus))
-      over(fmt::format("{:g} GPUs", held.gpus), shortestText(node.gpus));
+    sweep(uses, amountOf, [&](const Use& use, const ResourceVector& held) {
+      if (const Resource& resource = pool_.resource(ResourceId(use.place)); held.front() > resource.count)
+        violation(use.task, "starts at {}, when tasks would hold {} of '{}', whose count is {}",
+                  seconds(use.start), held.front(), resource.name, shortestText(resource.count));
+    });
   }
 
   const WorkflowPlan& plan_;
   const Workflow& workflow_;
   const Network& network_;
-  const IdVector<NodeId, Node>& nodes_;
+  const Pool& pool_;
+  const Progress& progress_;
   Diagnostics& diagnostics_;
-  Admission admission_;
+  FitCache fits_;
 
-  llvm::DenseMap<std::pair<uint32_t, uint32_t>, Fit> fits_;
   IdVector<TaskId, double> finish_;
   IdVector<TaskId, bool> followsInJob_;
   Replay replay_;
@@ -220,27 +258,28 @@ private:
 } // namespace
 
 std::optional<Replay> replayWorkflow(const WorkflowPlan& plan, const Workflow& workflow,
-                                     const Network& network, Compilation& compilation) {
-  return Replayer(plan, workflow, network, compilation).replay();
+                                     const Network& network, Compilation& compilation,
+                                     const Progress& progress) {
+  return Replayer(plan, workflow, network, compilation, progress).replay();
 }
 
-bool checkFigures(const WorkflowPlan& plan, const Replay& replay, const Workflow& workflow,
-                  Diagnostics& diagnostics) {
+bool checkFigures(const WorkflowPlan& plan, const Replay& replay, Diagnostics& diagnostics) {
   const size_t errors = diagnostics.errorCount();
   if (!nearlyEqual(plan.makespan, replay.makespan))
     diagnostics.report(Code::InvalidPlan, plan.origins.makespan, "the makespan is {}, not {}",
                        seconds(replay.makespan), seconds(plan.makespan));
-  else if (!atMost(replay.makespan, workflow.deadline))
+  else if (!atMost(replay.makespan, replay.limits.deadline))
     diagnostics.report(Code::InvalidPlan, plan.origins.makespan, "the plan takes {}, and the deadline is {}",
-                       seconds(replay.makespan), seconds(workflow.deadline));
+                       seconds(replay.makespan), seconds(replay.limits.deadline));
   if (!nearlyEqual(plan.cost, replay.cost))
     diagnostics.report(Code::InvalidPlan, plan.origins.cost, "the cost is {:.10g}, not {:.10g}", replay.cost,
                        plan.cost);
-  else if (!atMost(replay.cost, workflow.budget))
+  else if (!atMost(replay.cost, replay.limits.budget))
     diagnostics.report(Code::InvalidPlan, plan.origins.cost,
-                       "the plan costs {:.10g}, and the budget is {:.10g}", replay.cost, workflow.budget);
+                       "the plan costs {:.10g}, and the budget is {:.10g}", replay.cost,
+                       replay.limits.budget);
   // A replay cannot confirm these claims, but it may contradict them.
-  const double value = objectiveOf(workflow) == Objective::Cost ? replay.cost : replay.makespan;
+  const double value = replay.limits.valueOf(replay.makespan, replay.cost);
   const PlanHeader& header = plan.header;
   if (diagnostics.errorCount() == errors && header.bound &&
       (header.optimal ? !nearlyEqual(*header.bound, value) : clearlyLess(value, *header.bound)))

@@ -11,15 +11,16 @@ namespace rsl {
 struct Replay {
   double makespan = 0;
   double cost = 0;
+  WorkflowLimits limits;
 };
 
 /// Reports each rule that the placements break, and gives the figures that they really have.
-/// Gives nothing if it reported anything.
+/// Gives nothing if it reported anything. `progress` is reconciled.
 std::optional<Replay> replayWorkflow(const WorkflowPlan& plan, const Workflow& workflow,
-                                     const Network& network, Compilation& compilation);
+                                     const Network& network, Compilation& compilation,
+                                     const Progress& progress = {});
 
-/// Checks what the plan says of itself against its replay, and the replay against the workflow's limits.
-bool checkFigures(const WorkflowPlan& plan, const Replay& replay, const Workflow& workflow,
-                  Diagnostics& diagnostics);
+/// Checks what the plan says of itself against its replay, and the replay against its limits.
+bool checkFigures(const WorkflowPlan& plan, const Replay& replay, Diagnostics& diagnostics);
 
 } // namespace rsl

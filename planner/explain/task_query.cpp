@@ -88,6 +88,12 @@ MatchQuery TaskQueries::queryFor(TaskId task) {
   addPlainClause(query, "the node's count is above 0", false,
                  [](const Node& node) { return node.count > 0; });
   addSizeClauses(query, tasks.demand());
+  if (const Fit fit = pool_.nodes().empty() ? Fit() : admission_.fit(tasks, *pool_.nodes().begin());
+      fit.refusal == Refusal::HoldCount || fit.refusal == Refusal::HoldPolicy)
+    addPlainClause(query,
+                   fmt::format("hold {}  [{}]", pool_.resource(tasks.holds[fit.culprit].resource).name,
+                               describeRefusal(fit, tasks, *pool_.nodes().begin(), pool_)),
+                   true, [](const Node&) { return false; });
   // Where no node is declared, the conditions are the scheduler's to test.
   const bool isAnywhere = llvm::any_of(pool_.nodes(), [](const Node& node) { return node.isAnywhere; });
   for (const Condition& condition : isAnywhere ? llvm::ArrayRef<Condition>() : tasks.conditions) {

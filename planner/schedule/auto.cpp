@@ -20,7 +20,7 @@ std::optional<Schedule> scheduleAtOneSite(const SchedulingProblem& problem) {
 
 /// The best first. The order of the table settles ties, whichever thread came first.
 std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const SchedulingOptions& options) {
-  const Aim& aim = problem.aim();
+  const WorkflowLimits& limits = problem.limits();
   const llvm::ArrayRef<const SchedulingStrategy*> others = schedulingStrategies().drop_front();
   std::vector<std::optional<Schedule>> results(others.size() + 2);
   parallelFor(others.size() + 1, [&](size_t index) {
@@ -29,7 +29,7 @@ std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const 
         results[index] = scheduleAssignment(problem, orderByUpwardRank(problem), options.bounds.sites);
     } else if (others[index] == &Heft) {
       results[index] = Heft.run(problem, options);
-      if (results[index] && (aim.deadline < Unlimited || results[index]->cost > aim.budget))
+      if (results[index] && (limits.deadline < Unlimited || results[index]->cost > limits.budget))
         results.back() = stretch(problem, *results[index], options);
     } else if (others[index]->suits(problem) && !options.mustStop()) {
       results[index] = others[index]->run(problem, options);
@@ -42,7 +42,7 @@ std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const 
   for (std::optional<Schedule>& result : results)
     if (result)
       starts.insert(
-          llvm::find_if(starts, [&](const Schedule& other) { return isBetter(*result, other, aim); }),
+          llvm::find_if(starts, [&](const Schedule& other) { return isBetter(*result, other, limits); }),
           std::move(*result));
   return starts;
 }
@@ -51,20 +51,21 @@ std::optional<Schedule> scheduleBySearch(const SchedulingProblem& problem, const
   std::vector<Schedule> starts = startingSchedules(problem, options);
   std::optional<Schedule> improved = improveBySearch(problem, starts, options);
   std::optional<Schedule> best = starts.empty() ? std::nullopt : std::optional(std::move(starts.front()));
-  keepBetter(best, std::move(improved), problem.aim());
+  keepBetter(best, std::move(improved), problem.limits());
   return best;
 }
 
 /// Where the search for a cheap plan misses a tight deadline, the search for a quick one may still meet it.
 std::optional<Schedule> scheduleByAuto(const SchedulingProblem& problem, const SchedulingOptions& options) {
-  const Aim& aim = problem.aim();
+  const WorkflowLimits& limits = problem.limits();
   std::optional<Schedule> best = scheduleWithJobs(problem, options, scheduleBySearch);
-  if (aim.objective() != Objective::Cost || (best && meetsLimits(*best, aim)) || options.mustStop())
+  if (limits.objective() != Objective::Cost || (best && meetsLimits(*best, limits)) || options.mustStop())
     return best;
-  const SchedulingProblem hurried = problem.aimedAt({Unlimited, aim.budget});
-  keepBetter(best, scheduleWithJobs(hurried, {options, findBounds(hurried, options)}, scheduleBySearch), aim);
-  if (best && meetsLimits(*best, aim) && best->jobs.empty())
-    keepBetter(best, improveBySearch(problem, *best, options), aim);
+  const SchedulingProblem hurried = problem.withLimits({Unlimited, limits.budget});
+  keepBetter(best, scheduleWithJobs(hurried, {options, findBounds(hurried, options)}, scheduleBySearch),
+             limits);
+  if (best && meetsLimits(*best, limits) && best->jobs.empty())
+    keepBetter(best, improveBySearch(problem, *best, options), limits);
   return best;
 }
 

@@ -18,10 +18,11 @@ std::optional<Schedule> scheduleByLeast(const SchedulingProblem& problem,
     least.clear();
     llvm::copy_if(problem.options(task), std::back_inserter(least),
                   [&](SiteId site) { return measureAt(site) <= lowest * (1 + 1e-12); });
-    const std::optional<Offer> offer = scheduler.bestOffer(task, least, byFinish);
-    return offer ? offer : scheduler.bestOffer(task, problem.options(task), [&](const Offer& other) {
-      return measureAt(other.booking.site);
-    });
+    const std::optional<Insertion> insertion = scheduler.bestInsertion(task, least, byFinish);
+    return insertion ? insertion
+                     : scheduler.bestInsertion(task, problem.options(task), [&](const Insertion& other) {
+                         return measureAt(other.allocation.site);
+                       });
   });
 }
 

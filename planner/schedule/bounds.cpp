@@ -16,13 +16,13 @@ double timeForAllWork(const SchedulingProblem& problem, const IdVector<SiteId, d
     double least = Unlimited;
     for (const SiteId site : problem.options(task))
       least = std::min(least, weights[site] * problem.runtime(task, site));
-    work += least * problem.demand(task).cpus;
+    work += least * problem.needs(task)[Cores];
   }
   return capacity > 0 ? work / capacity : 0;
 }
 
 double leastCost(const SchedulingProblem& problem) {
-  double total = 0;
+  double total = problem.fixedCost();
   for (const TaskId task : problem.workflow().tasks.ids()) {
     double least = Unlimited;
     for (const SiteId site : problem.options(task))
@@ -37,7 +37,7 @@ double leastTime(const SchedulingProblem& problem) {
   IdVector<SiteId, double> speeds;
   for (const NodeClass& site : problem.sites())
     speeds.add(site.node->speed > 0 ? site.node->speed : 1);
-  return std::max({findLongestChain(problem).time, timeForAllWork(problem, speeds),
+  return std::max({problem.fixedTime(), findLongestChain(problem).time, timeForAllWork(problem, speeds),
                    timeForAllWork(problem, IdVector<SiteId, double>(speeds.size(), 1))});
 }
 
@@ -98,19 +98,19 @@ Bounds findPlainBounds(const SchedulingProblem& problem) {
 }
 
 Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options) {
-  const Aim& aim = problem.aim();
+  const WorkflowLimits& limits = problem.limits();
   Bounds bounds = findPlainBounds(problem);
-  if (aim.objective() == Objective::Makespan) {
+  if (limits.objective() == Objective::Makespan) {
     bounds.objective = bounds.leastTime = tightenedTime(problem, bounds.leastTime, options);
-    if (aim.budget < Unlimited && aim.budget >= bounds.leastCost && entriesOf(problem) <= 500'000)
+    if (limits.budget < Unlimited && limits.budget >= bounds.leastCost && entriesOf(problem) <= 500'000)
       bounds.objective = longestRuledOut(bounds.leastTime, options, [&](double time) {
-        return clearlyLess(aim.budget, relaxDeadline(problem, time, options).bound);
+        return clearlyLess(limits.budget, relaxDeadline(problem, time, options).bound);
       });
     return bounds;
   }
   bounds.objective = bounds.leastCost;
-  if (atMost(bounds.leastTime, aim.deadline) && entriesOf(problem) <= 10'000'000) {
-    Relaxation relaxation = relaxDeadline(problem, aim.deadline, options);
+  if (atMost(bounds.leastTime, limits.deadline) && entriesOf(problem) <= 10'000'000) {
+    Relaxation relaxation = relaxDeadline(problem, limits.deadline, options);
     bounds.objective = std::max(bounds.objective, relaxation.bound);
     bounds.sites = std::move(relaxation.sites);
   }

@@ -16,8 +16,8 @@ struct Bounds {
   IdVector<TaskId, SiteId> sites;
 
   /// Whether a schedule with these figures is proved to be the best.
-  bool areReachedBy(const Aim& aim, double makespan, double cost) const {
-    return aim.isMetBy(makespan, cost) && aim.valueOf(makespan, cost) <= objective * (1 + 1e-9);
+  bool areReachedBy(const WorkflowLimits& limits, double makespan, double cost) const {
+    return limits.areMetBy(makespan, cost) && limits.valueOf(makespan, cost) <= objective * (1 + 1e-9);
   }
 };
 

@@ -28,7 +28,7 @@ ChainTimes::ChainTimes(const SchedulingProblem& problem, Side side)
 }
 
 double ChainTimes::beside(TaskId task, SiteId site) const {
-  double time = side_ == Side::Before ? std::max(problem_.stageIn(task, site).time, problem_.node(site).wait)
+  double time = side_ == Side::Before ? std::max(problem_.stageIn(task, site).time, problem_.firstStart(site))
                                       : problem_.stageOut(task, site).time;
   for (const Edge& edge : edges(task))
     time = std::max(time, across(edge, site));

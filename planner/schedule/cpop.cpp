@@ -42,7 +42,7 @@ SiteId criticalSite(const SchedulingProblem& problem, const IdVector<TaskId, uin
     if (isCritical[task])
       for (const SiteId site : times.ids())
         times[site] += std::ranges::binary_search(problem.options(task), site)
-                           ? problem.node(site).wait + problem.runtime(task, site)
+                           ? problem.wait(task, site) + problem.runtime(task, site)
                            : Unlimited;
   const auto least = std::ranges::min_element(times);
   return least == times.end() || *least == Unlimited ? SiteId() : SiteId(least - times.begin());
@@ -55,8 +55,9 @@ std::optional<Schedule> scheduleByCpop(const SchedulingProblem& problem,
   const SiteId site = criticalSite(problem, isCritical);
   ListScheduler scheduler(problem);
   return scheduler.run(orderByPriority(problem.graph(), lengths), [&](TaskId task) {
-    const std::optional<Offer> offer = isCritical[task] && site ? scheduler.offer(task, site) : std::nullopt;
-    return offer ? offer : scheduler.bestOffer(task, problem.options(task), byFinish);
+    const std::optional<Insertion> insertion =
+        isCritical[task] && site ? scheduler.tryInsertion(task, site) : std::nullopt;
+    return insertion ? insertion : scheduler.bestInsertion(task, problem.options(task), byFinish);
   });
 }
 

@@ -9,7 +9,7 @@ std::optional<Schedule> scheduleByHeft(const SchedulingProblem& problem,
                                        const SchedulingOptions& /*options*/) {
   ListScheduler scheduler(problem);
   return scheduler.run(orderByUpwardRank(problem), [&](TaskId task) {
-    return scheduler.bestOffer(task, problem.options(task), byFinish);
+    return scheduler.bestInsertion(task, problem.options(task), byFinish);
   });
 }
 

@@ -7,20 +7,20 @@ namespace {
 
 /// Lays each job's tasks end to end. Their data moves in several parts, which is no slower than as one.
 Schedule unjoined(const Schedule& ofJobs, const Clustering& clustering, const SchedulingProblem& problem) {
-  Schedule schedule{IdVector<TaskId, Booking>(problem.graph().vertexCount()), 0, ofJobs.cost,
-                    IdVector<TaskId, JobId>(problem.taskCount())};
+  Schedule schedule{IdVector<TaskId, Allocation>(problem.graph().vertexCount()), problem.fixedTime(),
+                    ofJobs.cost, IdVector<TaskId, JobId>(problem.taskCount())};
   size_t jobs = 0;
   for (const TaskId job : clustering.joined.tasks.ids()) {
     const llvm::ArrayRef<TaskId> members = clustering.members[job];
     const JobId id = members.size() > 1 ? JobId(jobs++) : JobId();
-    Booking booking = ofJobs.bookings[job];
+    Allocation allocation = ofJobs.allocations[job];
     for (const TaskId task : members) {
-      booking.finish = booking.start + problem.runtime(task, booking.site);
-      schedule.bookings[task] = booking;
+      allocation.finish = allocation.start + problem.runtime(task, allocation.site);
+      schedule.allocations[task] = allocation;
       schedule.jobs[task] = id;
       schedule.makespan =
-          std::max(schedule.makespan, booking.finish + problem.stageOut(task, booking.site).time);
-      booking.start = booking.finish;
+          std::max(schedule.makespan, allocation.finish + problem.stageOut(task, allocation.site).time);
+      allocation.start = allocation.finish;
     }
   }
   return schedule;
@@ -28,8 +28,7 @@ Schedule unjoined(const Schedule& ofJobs, const Clustering& clustering, const Sc
 
 std::optional<Schedule> scheduleJoined(const SchedulingProblem& problem, const Clustering& clustering,
                                        const SearchOptions& options, Scheduling schedule) {
-  const SchedulingProblem joined =
-      SchedulingProblem(clustering.joined, problem.network(), problem.eligibility()).aimedAt(problem.aim());
+  const SchedulingProblem joined(problem, clustering);
   if (joined.strandedTask())
     return std::nullopt;
   const std::optional<Schedule> ofJobs = schedule(joined, {options, findBounds(joined, options)});
@@ -52,7 +51,7 @@ std::optional<Schedule> scheduleWithJobs(const SchedulingProblem& problem, const
     std::optional<Clustering> clustering =
         clusterShortTasks(problem.workflow(), problem.eligibility(), joining);
     if (clustering &&
-        keepBetter(withJobs, scheduleJoined(problem, *clustering, quick, schedule), problem.aim()))
+        keepBetter(withJobs, scheduleJoined(problem, *clustering, quick, schedule), problem.limits()))
       chosen = std::move(clustering);
   }
   if (!chosen)
@@ -60,8 +59,8 @@ std::optional<Schedule> scheduleWithJobs(const SchedulingProblem& problem, const
 
   std::optional<Schedule> best = schedule(problem, {options.part(0, 0.5), options.bounds});
   if (options.effort > 0 && !options.mustStop())
-    keepBetter(withJobs, scheduleJoined(problem, *chosen, options.part(0.5, 1), schedule), problem.aim());
-  keepBetter(best, std::move(withJobs), problem.aim());
+    keepBetter(withJobs, scheduleJoined(problem, *chosen, options.part(0.5, 1), schedule), problem.limits());
+  keepBetter(best, std::move(withJobs), problem.limits());
   return best;
 }
 

@@ -2,47 +2,56 @@
 
 namespace rsl {
 
-ListScheduler::ListScheduler(const SchedulingProblem& problem) : problem_(problem) {
-  for (const NodeClass& site : problem.sites())
-    timelines_.add(Timeline(site, Timeline::patienceFor(problem.taskCount())));
-  schedule_.bookings.resize(problem.graph().vertexCount());
+ListScheduler::ListScheduler(const SchedulingProblem& problem)
+    : problem_(problem), shared_(problem),
+      schedule_{IdVector<TaskId, Allocation>(problem.graph().vertexCount()),
+                problem.fixedTime(),
+                problem.fixedCost(),
+                {}} {
+  timelines_.reserve(problem.sites().size());
+  for (const SiteId site : problem.sites().ids())
+    timelines_.add(Timeline(problem, site));
 }
 
-std::optional<Offer> ListScheduler::offer(TaskId task, SiteId site) const {
-  double ready = problem_.stageIn(task, site).time;
-  double cost = problem_.ownCost(task, site);
-  for (const Edge& edge : problem_.graph().parents(task)) {
-    const Booking& parent = schedule_.bookings[edge.other];
-    const Transfer transfer = problem_.transfer(parent.site, site, edge.bytes);
-    ready = std::max(ready, parent.finish + transfer.time);
-    cost += transfer.cost;
-  }
+std::optional<Insertion> ListScheduler::tryInsertion(TaskId task, SiteId site,
+                                                     std::optional<uint32_t> machine) const {
+  const auto [ready, cost] = arrivalAt(
+      site, problem_.graph().parents(task), {problem_.stageIn(task, site).time, problem_.ownCost(task, site)},
+      problem_, [&](TaskId parent) {
+        return std::pair(schedule_.allocations[parent].site, schedule_.allocations[parent].finish);
+      });
   if (ready == Unlimited)
     return std::nullopt;
   const double runtime = problem_.runtime(task, site);
+  const ResourceVector needed = problem_.needs(task);
   const Timeline::Slot slot =
-      timelines_[site].earliest(problem_.demand(task), ready + problem_.node(site).wait, runtime);
+      shared_.earliest(problem_.holds(task), ready + problem_.wait(task, site), runtime, [&](double from) {
+        return machine ? timelines_[site].earliestOn(*machine, needed, from, runtime)
+                       : timelines_[site].earliest(needed, from, runtime);
+      });
   const double finish = slot.start + runtime;
-  return Offer{{site, slot.machine, slot.start, finish}, finish + problem_.stageOut(task, site).time, cost};
+  return Insertion{
+      {site, slot.machine, slot.start, finish}, finish + problem_.stageOut(task, site).time, cost};
 }
 
-void ListScheduler::book(TaskId task, const Offer& offer) {
-  const Booking& booking = schedule_.bookings[task] = offer.booking;
-  timelines_[booking.site].reserve(problem_.demand(task), {booking.start, booking.machine},
-                                   problem_.runtime(task, booking.site));
-  schedule_.makespan = std::max(schedule_.makespan, offer.done);
-  schedule_.cost += offer.cost;
+void ListScheduler::insert(TaskId task, const Insertion& insertion) {
+  const Allocation& allocation = schedule_.allocations[task] = insertion.allocation;
+  const double runtime = problem_.runtime(task, allocation.site);
+  timelines_[allocation.site].reserve(problem_.needs(task), {allocation.start, allocation.machine}, runtime);
+  shared_.reserve(problem_.holds(task), allocation.start, runtime);
+  schedule_.makespan = std::max(schedule_.makespan, insertion.done);
+  schedule_.cost += insertion.cost;
 }
 
 std::optional<Schedule> ListScheduler::run(llvm::ArrayRef<TaskId> order,
-                                           llvm::function_ref<std::optional<Offer>(TaskId)> choose) {
+                                           llvm::function_ref<std::optional<Insertion>(TaskId)> choose) {
   for (const TaskId vertex : order) {
     if (problem_.graph().isBarrier(vertex)) {
-      Booking& barrier = schedule_.bookings[vertex];
+      Allocation& barrier = schedule_.allocations[vertex];
       for (const Edge& parent : problem_.graph().parents(vertex))
-        barrier.start = barrier.finish = std::max(barrier.finish, schedule_.bookings[parent.other].finish);
-    } else if (const std::optional<Offer> chosen = choose(vertex)) {
-      book(vertex, *chosen);
+        barrier.start = barrier.finish = std::max(barrier.finish, schedule_.allocations[parent.other].finish);
+    } else if (const std::optional<Insertion> chosen = choose(vertex)) {
+      insert(vertex, *chosen);
     } else {
       return std::nullopt;
     }
@@ -53,7 +62,7 @@ std::optional<Schedule> ListScheduler::run(llvm::ArrayRef<TaskId> order,
 std::optional<Schedule> scheduleAssignment(const SchedulingProblem& problem, llvm::ArrayRef<TaskId> order,
                                            const IdVector<TaskId, SiteId>& sites) {
   ListScheduler scheduler(problem);
-  return scheduler.run(order, [&](TaskId task) { return scheduler.offer(task, sites[task]); });
+  return scheduler.run(order, [&](TaskId task) { return scheduler.tryInsertion(task, sites[task]); });
 }
 
 } // namespace rsl

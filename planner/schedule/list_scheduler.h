@@ -8,7 +8,7 @@
 namespace rsl {
 
 /// A task's place. Machines are counted within the site.
-struct Booking {
+struct Allocation {
   SiteId site;
   uint32_t machine = 0;
   double start = 0;
@@ -17,7 +17,7 @@ struct Booking {
 
 struct Schedule {
   /// For barriers too, which have no site.
-  IdVector<TaskId, Booking> bookings;
+  IdVector<TaskId, Allocation> allocations;
   double makespan = 0;
   double cost = 0;
   /// Empty if no tasks are joined.
@@ -25,8 +25,8 @@ struct Schedule {
 };
 
 /// What it would mean to put the current task at one site.
-struct Offer {
-  Booking booking;
+struct Insertion {
+  Allocation allocation;
   /// When its results are home too.
   double done = 0;
   /// With the transfers to it.
@@ -37,37 +37,43 @@ class ListScheduler {
 public:
   explicit ListScheduler(const SchedulingProblem& problem);
 
-  /// All the task's parents must be booked. Nothing if the data of one cannot get there.
-  std::optional<Offer> offer(TaskId task, SiteId site) const;
-  void book(TaskId task, const Offer& offer);
+  /// All the task's parents must be in the schedule. Nothing if the data of one cannot get there.
+  /// Unless `machine` is given, it takes the one that has room first.
+  std::optional<Insertion> tryInsertion(TaskId task, SiteId site,
+                                        std::optional<uint32_t> machine = std::nullopt) const;
+  void insert(TaskId task, const Insertion& insertion);
 
-  /// The offer that `rank` gives the lowest value, the first on a tie.
+  /// The insertion that `rank` gives the lowest value, the first on a tie.
   template <typename Rank>
-  std::optional<Offer> bestOffer(TaskId task, llvm::ArrayRef<SiteId> sites, Rank rank) const {
-    std::optional<Offer> best;
+  std::optional<Insertion> bestInsertion(TaskId task, llvm::ArrayRef<SiteId> sites, Rank rank) const {
+    std::optional<Insertion> best;
     for (const SiteId site : sites)
-      if (const std::optional<Offer> next = offer(task, site); next && (!best || rank(*next) < rank(*best)))
+      if (const std::optional<Insertion> next = tryInsertion(task, site);
+          next && (!best || rank(*next) < rank(*best)))
         best = next;
     return best;
   }
 
-  /// Books each task of `order` as `choose` says, and hands over the schedule.
+  /// Inserts each task of `order` as `choose` says, and hands over the schedule.
   /// Gives nothing if that finds no place for one.
   std::optional<Schedule> run(llvm::ArrayRef<TaskId> order,
-                              llvm::function_ref<std::optional<Offer>(TaskId)> choose);
+                              llvm::function_ref<std::optional<Insertion>(TaskId)> choose);
 
   const Schedule& schedule() const { return schedule_; }
 
 private:
   const SchedulingProblem& problem_;
   IdVector<SiteId, Timeline> timelines_;
+  SharedTimeline shared_;
   Schedule schedule_;
 };
 
 /// Sooner done is better, and then cheaper.
-inline std::pair<double, double> byFinish(const Offer& offer) { return {offer.done, offer.cost}; }
+inline std::pair<double, double> byFinish(const Insertion& insertion) {
+  return {insertion.done, insertion.cost};
+}
 
-/// Books each task at its site in `sites`.
+/// Inserts each task at its site in `sites`.
 std::optional<Schedule> scheduleAssignment(const SchedulingProblem& problem, llvm::ArrayRef<TaskId> order,
                                            const IdVector<TaskId, SiteId>& sites);
 

@@ -11,8 +11,8 @@ namespace {
 class Reassigner {
 public:
   Reassigner(const SchedulingProblem& problem, const Schedule& start) : problem_(problem), cost_(start.cost) {
-    for (const Booking& booking : start.bookings)
-      sites_.add(booking.site);
+    for (const Allocation& allocation : start.allocations)
+      sites_.add(allocation.site);
   }
 
   struct Move {
@@ -70,7 +70,7 @@ private:
 };
 
 std::optional<Schedule> scheduleByLoss(const SchedulingProblem& problem, const SchedulingOptions& options) {
-  const double budget = problem.aim().budget;
+  const double budget = problem.limits().budget;
   std::optional<Schedule> start = Heft.run(problem, options);
   if (!start || start->cost <= budget)
     return start;
@@ -91,13 +91,13 @@ std::optional<Schedule> scheduleByGain(const SchedulingProblem& problem, const S
       tasks.movesWhere([](double time, double /*money*/) { return time < 0; });
   for (const Reassigner::Move& move : llvm::reverse(moves))
     if (const double cost = tasks.cost() + tasks.addedCost(move);
-        tasks.addedTime(move) < 0 && cost < Unlimited && cost <= problem.aim().budget)
+        tasks.addedTime(move) < 0 && cost < Unlimited && cost <= problem.limits().budget)
       tasks.apply(move);
   return tasks.schedule();
 }
 
 bool suitsBudgets(const SchedulingProblem& problem) {
-  return problem.aim().budget < Unlimited && suitsModerateSizes(problem);
+  return problem.limits().budget < Unlimited && suitsModerateSizes(problem);
 }
 
 } // namespace

@@ -30,7 +30,7 @@ std::optional<Schedule> scheduleByMdp(const SchedulingProblem& problem,
   const CriticalPath path = findCriticalPath(problem.workflow(), problem.eligibility());
   auto subDeadline = [&](TaskId task) {
     const double share = path.length > 0 ? (path.latestStart[task] + path.duration[task]) / path.length : 1;
-    return problem.aim().deadline < Unlimited ? share * problem.aim().deadline : Unlimited;
+    return problem.limits().deadline < Unlimited ? share * problem.limits().deadline : Unlimited;
   };
 
   ListScheduler scheduler(problem);
@@ -41,18 +41,20 @@ std::optional<Schedule> scheduleByMdp(const SchedulingProblem& problem,
     const std::vector<TaskId> chain = partitionFrom(graph, first);
     const std::vector<SiteId> sites =
         placer.cheapest(chain, subDeadline(chain.back()), [&](size_t step, SiteId site) {
-          const std::optional<Offer> offer = step == 0 ? scheduler.offer(first, site) : std::nullopt;
-          if (!offer)
+          const std::optional<Insertion> insertion =
+              step == 0 ? scheduler.tryInsertion(first, site) : std::nullopt;
+          if (!insertion)
             return PathPlacer::Surroundings{step == 0 ? Unlimited : 0, 0, 0};
-          return PathPlacer::Surroundings{offer->booking.start - problem.node(site).wait, 0,
-                                          offer->cost - problem.ownCost(first, site)};
+          return PathPlacer::Surroundings{insertion->allocation.start - problem.wait(first, site), 0,
+                                          insertion->cost - problem.ownCost(first, site)};
         });
     double time = subDeadline(chain.back());
     for (size_t step = chain.size(); step-- > 0;) {
       planned[chain[step]] = sites.empty() ? SiteId() : sites[step];
       finishBy[chain[step]] = std::max(time, 0.0);
-      time -= sites.empty() ? path.duration[chain[step]]
-                            : problem.node(sites[step]).wait + problem.runtime(chain[step], sites[step]);
+      time -= sites.empty()
+                  ? path.duration[chain[step]]
+                  : problem.wait(chain[step], sites[step]) + problem.runtime(chain[step], sites[step]);
     }
   };
 
@@ -61,9 +63,9 @@ std::optional<Schedule> scheduleByMdp(const SchedulingProblem& problem,
   return scheduler.run(orderByUpwardRank(problem), [&](TaskId task) {
     if (finishBy[task] < 0)
       planPartition(task);
-    return scheduler.bestOffer(task, problem.options(task), [&](const Offer& offer) {
-      return std::tuple(atMost(offer.done, finishBy[task]) ? 0 : offer.done,
-                        offer.booking.site != planned[task], offer.cost);
+    return scheduler.bestInsertion(task, problem.options(task), [&](const Insertion& insertion) {
+      return std::tuple(atMost(insertion.done, finishBy[task]) ? 0 : insertion.done,
+                        insertion.allocation.site != planned[task], insertion.cost);
     });
   });
 }

@@ -16,7 +16,7 @@ std::vector<SiteId> PathPlacer::cheapest(llvm::ArrayRef<TaskId> path, double dea
     for (const SiteId site :
          problem_.graph().isBarrier(task) ? llvm::ArrayRef(Nowhere) : problem_.options(task)) {
       const Surroundings around = surroundingsOf(step, site);
-      const double duration = site ? problem_.node(site).wait + problem_.runtime(task, site) : 0;
+      const double duration = site ? problem_.wait(task, site) + problem_.runtime(task, site) : 0;
       const double cost = around.transferCost + (site ? problem_.ownCost(task, site) : 0);
       candidates_.clear();
       for (size_t index = layer; index < end; ++index) {

@@ -88,17 +88,18 @@ private:
   size_t work_ = 0;
 };
 
-std::optional<Schedule> bookSlots(const SchedulingProblem& problem, const TimeWindows& windows,
+std::optional<Schedule> insertAll(const SchedulingProblem& problem, const TimeWindows& windows,
                                   double deadline) {
   IdVector<TaskId, double> urgency(problem.graph().vertexCount());
   for (const TaskId vertex : urgency.ids())
     urgency[vertex] = windows.duration(vertex, windows.site(vertex)) + windows.tail(vertex);
   ListScheduler scheduler(problem);
   return scheduler.run(orderByPriority(problem.graph(), urgency), [&](TaskId task) {
-    return scheduler.bestOffer(task, problem.options(task), [&](const Offer& offer) {
-      const Transfer onward = windows.departure(task, offer.booking.site);
-      const double end = offer.booking.finish + onward.time;
-      return std::tuple(end < Unlimited && atMost(end, deadline) ? 0 : end, offer.cost + onward.cost, end);
+    return scheduler.bestInsertion(task, problem.options(task), [&](const Insertion& insertion) {
+      const Transfer onward = windows.departure(task, insertion.allocation.site);
+      const double end = insertion.allocation.finish + onward.time;
+      return std::tuple(end < Unlimited && atMost(end, deadline) ? 0 : end, insertion.cost + onward.cost,
+                        end);
     });
   });
 }
@@ -110,7 +111,7 @@ TimeWindows startingPoint(const SchedulingProblem& problem, const SchedulingOpti
     const std::optional<Schedule> schedule = strategy->run(problem, options);
     IdVector<TaskId, SiteId> sites;
     for (const TaskId task : problem.workflow().tasks.ids())
-      sites.add(schedule ? schedule->bookings[task].site : problem.options(task).front());
+      sites.add(schedule ? schedule->allocations[task].site : problem.options(task).front());
     if (const TimeWindows windows(problem, std::move(sites)); !best || windows.length() < best->length())
       best.emplace(windows);
   }
@@ -118,34 +119,34 @@ TimeWindows startingPoint(const SchedulingProblem& problem, const SchedulingOpti
 }
 
 std::optional<Schedule> scheduleByPcp(const SchedulingProblem& problem, const SchedulingOptions& options) {
-  const Aim& aim = problem.aim();
+  const WorkflowLimits& limits = problem.limits();
   const TimeWindows start = startingPoint(problem, options);
   auto planFor = [&](double deadline) {
     TimeWindows windows = start;
     PathAssigner(problem, windows, deadline).assignAll(options);
-    return bookSlots(problem, windows, deadline);
+    return insertAll(problem, windows, deadline);
   };
   auto isOnTime = [&](const std::optional<Schedule>& schedule) {
-    return schedule && atMost(schedule->makespan, aim.deadline);
+    return schedule && atMost(schedule->makespan, limits.deadline);
   };
 
-  std::optional<Schedule> best = planFor(aim.deadline);
-  if (isOnTime(best) || aim.deadline == Unlimited)
+  std::optional<Schedule> best = planFor(limits.deadline);
+  if (isOnTime(best) || limits.deadline == Unlimited)
     return best;
   constexpr int Repairs = 8;
   double onTime = 0;
-  double late = aim.deadline;
+  double late = limits.deadline;
   for (int repair = 0; repair < Repairs && !options.mustStop(); ++repair) {
     const double deadline = (onTime + late) / 2;
     std::optional<Schedule> schedule = planFor(deadline);
     (isOnTime(schedule) ? onTime : late) = deadline;
-    keepBetter(best, std::move(schedule), aim);
+    keepBetter(best, std::move(schedule), limits);
   }
   return best;
 }
 
 bool pcpSuits(const SchedulingProblem& problem) {
-  return problem.aim().deadline < Unlimited && problem.taskCount() * problem.sites().size() <= 25'000;
+  return problem.limits().deadline < Unlimited && problem.taskCount() * problem.sites().size() <= 25'000;
 }
 
 } // namespace

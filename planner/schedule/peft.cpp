@@ -21,7 +21,7 @@ public:
       if (!graph.isBarrier(vertex))
         for (const SiteId site : problem.options(vertex))
           fromStart[site.index()] =
-              problem.node(site).wait + problem.runtime(vertex, site) + at(vertex, site);
+              problem.wait(vertex, site) + problem.runtime(vertex, site) + at(vertex, site);
       const double elsewhere = std::ranges::min(fromStart);
       for (const Edge& parent : graph.parents(vertex)) {
         for (size_t site = 0; site < sites_; ++site) {
@@ -51,8 +51,8 @@ std::optional<Schedule> scheduleByPeft(const SchedulingProblem& problem,
     ranks.add(costs.mean(vertex));
   ListScheduler scheduler(problem);
   return scheduler.run(orderByPriority(problem.graph(), ranks), [&](TaskId task) {
-    return scheduler.bestOffer(task, problem.options(task), [&](const Offer& offer) {
-      return std::pair(offer.done + costs.at(task, offer.booking.site), offer.cost);
+    return scheduler.bestInsertion(task, problem.options(task), [&](const Insertion& insertion) {
+      return std::pair(insertion.done + costs.at(task, insertion.allocation.site), insertion.cost);
     });
   });
 }

@@ -3,32 +3,78 @@
 namespace rsl {
 
 SchedulingProblem::SchedulingProblem(const Workflow& workflow, const Network& network,
-                                     const Eligibility& eligibility)
-    : workflow_(workflow), network_(network), eligibility_(eligibility),
-      aim_{workflow.deadline, workflow.budget}, isStaged_(workflow.tasks.size()) {
+                                     const Eligibility& eligibility, const Progress& progress)
+    : initial_(progress.tasks.empty() ? nullptr
+                                      : std::make_shared<InitialState>(
+                                            findInitialState(workflow, network, eligibility, progress))),
+      workflow_(initial_ ? initial_->remaining : workflow), network_(network), eligibility_(eligibility),
+      limits_(limitsOf(workflow, progress)) {
+  if (initial_) {
+    deliveries_ = initial_->deliveries;
+    for (const TaskId task : workflow_.tasks.ids()) {
+      const TaskProgress known = progress.of(initial_->original[task]);
+      queued_.add(known.stage == TaskProgress::Stage::Queued ? known : TaskProgress());
+    }
+  }
+  tabulate();
+}
+
+SchedulingProblem::SchedulingProblem(const SchedulingProblem& apart, const Clustering& clustering)
+    : initial_(apart.initial_), workflow_(clustering.joined), network_(apart.network_),
+      eligibility_(apart.eligibility_), limits_(apart.limits_) {
+  if (initial_) {
+    deliveries_ = concatenated(apart.deliveries_, clustering.members);
+    // A new job has no place in a queue.
+    for (const TaskId job : workflow_.tasks.ids())
+      queued_.add(clustering.members[job].size() == 1 ? apart.queued_[clustering.members[job].front()]
+                                                      : TaskProgress());
+  }
+  tabulate();
+}
+
+void SchedulingProblem::tabulate() {
   constexpr size_t MostSitesTabulated = 1000;
   if (hasTransfers() && sites().size() <= MostSitesTabulated)
     for (const NodeClass& from : sites())
       for (const NodeClass& to : sites())
-        routes_.push_back(network.route(from.node->zone, to.node->zone));
+        routes_.push_back(network_.route(from.node->zone, to.node->zone));
+
+  hasHolds_ = llvm::any_of(workflow_.classes, [](const TaskClass& tasks) { return !tasks.holds.empty(); });
+  for (const SiteId site : sites().ids())
+    firstStarts_.add(runningAt(site).empty() ? node(site).wait : 0);
+  for (const TaskId task : queued_.ids())
+    if (const SiteId site = queued_[task].node ? eligibility_.classOf(queued_[task].node) : SiteId())
+      firstStarts_[site] = std::min(firstStarts_[site], wait(task, site));
 
   auto comesFromOutside = [&](FileId id) {
-    const File& file = workflow.files[id];
-    return !file.isWritten && file.size > 0 && (workflow.home || !file.replicas.empty());
+    const File& file = workflow_.files[id];
+    return !file.isWritten && file.size > 0 && (workflow_.home || !file.replicas.empty());
   };
   auto goesHome = [&](const Output& output) {
-    return workflow.home && output.size > 0 && !workflow.files[output.file].isRead;
+    return workflow_.home && output.size > 0 && !workflow_.files[output.file].isRead;
   };
-  if (!network.isFlat())
-    for (const TaskId task : workflow.tasks.ids())
-      isStaged_[task] = llvm::any_of(workflow.inputs[task], comesFromOutside) ||
-                        llvm::any_of(workflow.outputs[task], goesHome);
+  for (const TaskId task : workflow_.tasks.ids())
+    isStaged_.add((initial_ && !deliveries_[task].empty()) ||
+                  (!network_.isFlat() && (llvm::any_of(workflow_.inputs[task], comesFromOutside) ||
+                                          llvm::any_of(workflow_.outputs[task], goesHome))));
   findOptions();
 }
 
+Transfer SchedulingProblem::findStageIn(TaskId task, SiteId site) const {
+  const ZoneId zone = node(site).zone;
+  Transfer total = rsl::stageIn(workflow_, network_, task, zone);
+  for (const Delivery& delivery : initial_ ? deliveries_[task] : std::nullopt) {
+    const Transfer transfer =
+        delivery.zone ? network_.transfer(delivery.zone, zone, delivery.bytes) : Transfer();
+    total = {std::max(total.time, delivery.ready + transfer.time), total.cost + transfer.cost};
+  }
+  // A task that stays in its queue has its data.
+  return {total.time < Unlimited && staysQueued(task, site) ? 0 : total.time, total.cost};
+}
+
 double SchedulingProblem::ownCost(TaskId task, SiteId site) const {
-  const double rate = (demand(task).cpus * node(site).price) + (demand(task).gpus * node(site).gpuPrice);
-  return (runtime(task, site) * rate) + stageIn(task, site).cost + stageOut(task, site).cost;
+  return (runtime(task, site) * costRate(workflow_.classOf(task), node(site), network_.pool())) +
+         stageIn(task, site).cost + stageOut(task, site).cost;
 }
 
 void SchedulingProblem::findOptions() {

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "ir/model/resources.h"
 #include "ir/model/staging.h"
-#include "passes/eligibility.h"
-#include "planner/schedule/aim.h"
+#include "passes/clustering.h"
+#include "planner/schedule/initial_state.h"
 
 namespace rsl {
 
@@ -12,13 +13,17 @@ using SiteId = NodeClassId;
 
 class SchedulingProblem {
 public:
-  SchedulingProblem(const Workflow& workflow, const Network& network, const Eligibility& eligibility);
+  /// For the tasks that have not started. `progress` is reconciled, and `eligibility` was made with it.
+  SchedulingProblem(const Workflow& workflow, const Network& network, const Eligibility& eligibility,
+                    const Progress& progress = {});
+  /// With each job of `clustering` as one task.
+  SchedulingProblem(const SchedulingProblem& apart, const Clustering& clustering);
 
-  /// At first the workflow's own.
-  const Aim& aim() const { return aim_; }
-  SchedulingProblem aimedAt(Aim aim) const {
+  /// At first the workflow's own, less what the run has used.
+  const WorkflowLimits& limits() const { return limits_; }
+  SchedulingProblem withLimits(WorkflowLimits limits) const {
     SchedulingProblem problem = *this;
-    problem.aim_ = aim;
+    problem.limits_ = limits;
     return problem;
   }
 
@@ -29,7 +34,19 @@ public:
   size_t taskCount() const { return workflow_.tasks.size(); }
   const IdVector<SiteId, NodeClass>& sites() const { return eligibility_.nodeClasses(); }
   const Node& node(SiteId site) const { return *sites()[site].node; }
-  const Demand& demand(TaskId task) const { return workflow_.classOf(task).demand(); }
+  ResourceVector needs(TaskId task) const { return heldBy(workflow_.classOf(task).demand()); }
+  llvm::ArrayRef<Hold> holds(TaskId task) const { return workflow_.classOf(task).holds; }
+  bool hasHolds() const { return hasHolds_; }
+
+  /// Null if the run has not begun.
+  const InitialState* initialState() const { return initial_.get(); }
+  llvm::ArrayRef<RunningTask> running() const { return initial_ ? initial_->running.all() : std::nullopt; }
+  llvm::ArrayRef<RunningTask> runningAt(SiteId site) const {
+    return initial_ ? initial_->running[site] : std::nullopt;
+  }
+  /// What every schedule takes and costs, for the tasks that are running.
+  double fixedTime() const { return initial_ ? initial_->makespan : 0; }
+  double fixedCost() const { return initial_ ? initial_->cost : 0; }
 
   /// The sites where the task can run, and from which its data has somewhere to go.
   llvm::ArrayRef<SiteId> options(TaskId task) const { return optionLists_[optionListOf_[task]]; }
@@ -41,8 +58,15 @@ public:
   }
   /// All that does not depend on where other tasks are: the run, and data from and to outside.
   double ownCost(TaskId task, SiteId site) const;
+  /// In the queue, once its data is there.
+  double wait(TaskId task, SiteId site) const {
+    return staysQueued(task, site) ? queued_[task].restOfWait(node(site).wait) : node(site).wait;
+  }
+  /// Nothing starts at the site before this, whichever tasks share a job.
+  double firstStart(SiteId site) const { return firstStarts_[site]; }
+  /// Of the inputs that no task writes, and of what tasks that have started deliver.
   Transfer stageIn(TaskId task, SiteId site) const {
-    return isStaged_[task] ? rsl::stageIn(workflow_, network_, task, node(site).zone) : Transfer();
+    return isStaged_[task] ? findStageIn(task, site) : Transfer();
   }
   Transfer stageOut(TaskId task, SiteId site) const {
     return isStaged_[task] ? rsl::stageOut(workflow_, network_, task, node(site).zone) : Transfer();
@@ -61,13 +85,25 @@ public:
   bool hasTransfers() const { return !network_.isFlat() && sites().size() > 1; }
 
 private:
+  bool staysQueued(TaskId task, SiteId site) const {
+    return !queued_.empty() && queued_[task].node && eligibility_.classOf(queued_[task].node) == site;
+  }
+  Transfer findStageIn(TaskId task, SiteId site) const;
+  void tabulate();
   void findOptions();
   void dropUnreachable(IdVector<TaskId, std::vector<SiteId>>& options) const;
 
+  std::shared_ptr<const InitialState> initial_;
   const Workflow& workflow_;
   const Network& network_;
   const Eligibility& eligibility_;
-  Aim aim_;
+  WorkflowLimits limits_;
+
+  /// Both are empty if the run has not begun. Only a task that is queued has a node.
+  IdLists<TaskId, Delivery> deliveries_;
+  IdVector<TaskId, TaskProgress> queued_;
+  IdVector<SiteId, double> firstStarts_;
+  bool hasHolds_ = false;
 
   /// Between all pairs of sites, unless there are too many.
   std::vector<Route> routes_;
@@ -77,5 +113,20 @@ private:
   IdVector<TaskId, OptionListId> optionListOf_;
   TaskId stranded_;
 };
+
+/// When the data from `parents` has reached `site`, and what it costs to get there, on top of `staged`.
+/// `placeOf` gives a parent's site and finish, and `tables` the transfers.
+template <typename Tables, typename PlaceOf>
+Transfer arrivalAt(SiteId site, llvm::ArrayRef<Edge> parents, Transfer staged, const Tables& tables,
+                   PlaceOf placeOf, TaskId except = {}) {
+  for (const Edge& parent : parents) {
+    if (parent.other == except)
+      continue;
+    const auto [from, finish] = placeOf(parent.other);
+    const Transfer transfer = tables.transfer(from, site, parent.bytes);
+    staged = {std::max(staged.time, finish + transfer.time), staged.cost + transfer.cost};
+  }
+  return staged;
+}
 
 } // namespace rsl

@@ -9,7 +9,7 @@ MeanTimes::MeanTimes(const SchedulingProblem& problem) : tasks_(problem.graph().
   for (const TaskId task : problem.workflow().tasks.ids()) {
     double weights = 0;
     for (const SiteId site : problem.options(task)) {
-      tasks_[task] += weightOf(site) * (problem.node(site).wait + problem.runtime(task, site));
+      tasks_[task] += weightOf(site) * (problem.wait(task, site) + problem.runtime(task, site));
       weights += weightOf(site);
     }
     tasks_[task] /= weights;

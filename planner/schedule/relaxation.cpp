@@ -33,7 +33,7 @@ public:
         sites_(problem.sites().size()), path_(findCriticalPath(problem.workflow(), problem.eligibility())),
         choices_(findTimelyChoices(problem, deadline)), windowOf_(problem.taskCount()) {
     for (const NodeClass& site : problem.sites())
-      perCore_.add(1 / (site.node->cpus * site.machines));
+      perCore_.add(1 / (capacityOf(*site.node)[Cores] * site.machines));
     findWindows();
     buildGraph();
   }
@@ -176,7 +176,8 @@ private:
   /// which steadies the ascent.
   double choose(double softness, IdVector<TaskId, SiteId>& sites) {
     // The verifier forgives a plan a little lateness, so the bound must too.
-    double bound = -flows_[order_.back()] * (deadline_ + (1e-9 * std::max(1.0, deadline_)));
+    double bound = (costWeight_ * problem_.fixedCost()) -
+                   (flows_[order_.back()] * (deadline_ + (1e-9 * std::max(1.0, deadline_))));
     for (const auto [index, window] : llvm::enumerate(windows_))
       for (const SiteId site : problem_.sites().ids())
         bound += flows_[windowVertex(index, site)] * (durations_[windowVertex(index, site)] = window.margin);
@@ -192,7 +193,7 @@ private:
       const size_t window = windowOf_[task];
       const llvm::ArrayRef<Choice> choices = choices_[task];
       auto loadOf = [&](const Choice& choice) {
-        return choice.runtime * problem_.demand(task).cpus * perCore_[choice.site];
+        return choice.runtime * problem_.needs(task)[Cores] * perCore_[choice.site];
       };
       values.clear();
       for (const Choice& choice : choices)

@@ -8,15 +8,20 @@ WorkflowPlan planOf(const Schedule& schedule, const SchedulingProblem& problem) 
   WorkflowPlan plan;
   plan.makespan = schedule.makespan;
   plan.cost = schedule.cost;
-  plan.tasks.reserve(problem.taskCount());
+  plan.limits = problem.limits();
+  const InitialState* initial = problem.initialState();
+  plan.tasks.resize(initial ? initial->wholeTaskCount : problem.taskCount());
   for (const TaskId task : problem.workflow().tasks.ids()) {
-    const Booking& booking = schedule.bookings[task];
-    const NodeClass& site = problem.sites()[booking.site];
+    const Allocation& allocation = schedule.allocations[task];
+    const NodeClass& site = problem.sites()[allocation.site];
     const size_t member =
-        llvm::upper_bound(site.firstMachines, booking.machine) - site.firstMachines.begin() - 1;
-    plan.tasks.add({site.members[member], booking.machine - site.firstMachines[member], booking.start,
-                    booking.finish, schedule.jobs.empty() ? JobId() : schedule.jobs[task]});
+        llvm::upper_bound(site.firstMachines, allocation.machine) - site.firstMachines.begin() - 1;
+    plan.tasks[initial ? initial->original[task] : task] = {
+        site.members[member], allocation.machine - site.firstMachines[member], allocation.start,
+        allocation.finish, schedule.jobs.empty() ? JobId() : schedule.jobs[task]};
   }
+  for (const RunningTask& running : problem.running())
+    plan.tasks[running.task] = running.placement;
   return plan;
 }
 
@@ -28,7 +33,7 @@ SchedulingOutcome noPlan(Verdict verdict, std::string reason, std::string advice
 
 SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const SchedulingStrategy& strategy,
                                    const SearchOptions& options, llvm::StringRef currency) {
-  const Aim& aim = problem.aim();
+  const WorkflowLimits& limits = problem.limits();
   auto money = [&](double amount) { return formatMoney(amount, currency); };
   if (const TaskId task = problem.strandedTask())
     return noPlan(Verdict::Infeasible,
@@ -40,27 +45,27 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
   auto tooShort = [&](double least) {
     return noPlan(
         Verdict::Infeasible,
-        fmt::format("no plan meets the deadline of {}{}", formatDuration(aim.deadline),
-                    least > aim.deadline ? ": the workflow takes at least " + formatDuration(least) : ""),
+        fmt::format("no plan meets the deadline of {}{}", formatDuration(limits.deadline),
+                    least > limits.deadline ? ": the workflow takes at least " + formatDuration(least) : ""),
         "'rslc why' shows the cause, and the nearest deadline that works");
   };
-  if (clearlyLess(aim.deadline, leastTime) || bound == Unlimited)
+  if (clearlyLess(limits.deadline, leastTime) || bound == Unlimited)
     return tooShort(tightenedTime(problem, leastTime, options));
-  if (clearlyLess(aim.budget, leastCost))
+  if (clearlyLess(limits.budget, leastCost))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets the budget of {}: the workflow costs at least {}",
-                              money(aim.budget), money(leastCost)),
+                              money(limits.budget), money(leastCost)),
                   "allow more money, or add cheaper nodes");
 
-  if (aim.objective() == Objective::Cost && clearlyLess(aim.budget, bound))
+  if (limits.objective() == Objective::Cost && clearlyLess(limits.budget, bound))
     return noPlan(Verdict::Infeasible,
                   fmt::format("no plan meets both limits: within {} the workflow costs at least {}",
-                              formatDuration(aim.deadline), money(bound)),
+                              formatDuration(limits.deadline), money(bound)),
                   "allow more time, or more money");
 
   const std::optional<Schedule> schedule = strategy.run(problem, briefed);
-  if (aim.deadline < Unlimited && (!schedule || schedule->makespan > aim.deadline))
-    if (const double least = tightenedTime(problem, leastTime, options); clearlyLess(aim.deadline, least))
+  if (limits.deadline < Unlimited && (!schedule || schedule->makespan > limits.deadline))
+    if (const double least = tightenedTime(problem, leastTime, options); clearlyLess(limits.deadline, least))
       return tooShort(least);
   const std::string advice =
       &strategy == &AutoScheduling ? "loosen the limit, or raise --effort" : "try --strategy auto";
@@ -68,17 +73,17 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
     return noPlan(Verdict::GaveUp,
                   fmt::format("'{}' found no placement with a route for all the data", strategy.name),
                   advice);
-  if (!meetsLimits(*schedule, aim))
+  if (!meetsLimits(*schedule, limits))
     return noPlan(Verdict::GaveUp,
                   fmt::format("'{}' found no plan within the {}; its best takes {} and costs {}",
-                              strategy.name, schedule->makespan > aim.deadline ? "deadline" : "budget",
+                              strategy.name, schedule->makespan > limits.deadline ? "deadline" : "budget",
                               formatDuration(schedule->makespan), money(schedule->cost)),
                   advice);
 
-  const bool isOptimal = briefed.bounds.areReachedBy(aim, schedule->makespan, schedule->cost);
+  const bool isOptimal = briefed.bounds.areReachedBy(limits, schedule->makespan, schedule->cost);
   SchedulingOutcome outcome{isOptimal ? Verdict::Optimal : Verdict::Feasible, planOf(*schedule, problem), "",
                             ""};
-  outcome.plan.header.bound = std::min(bound, aim.valueOf(schedule->makespan, schedule->cost));
+  outcome.plan.header.bound = std::min(bound, limits.valueOf(schedule->makespan, schedule->cost));
   return outcome;
 }
 

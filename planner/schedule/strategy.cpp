@@ -9,19 +9,19 @@ llvm::ArrayRef<const SchedulingStrategy*> schedulingStrategies() {
   return All;
 }
 
-bool isBetter(const Schedule& a, const Schedule& b, const Aim& aim) {
-  if (meetsLimits(a, aim) != meetsLimits(b, aim))
-    return meetsLimits(a, aim);
+bool isBetter(const Schedule& a, const Schedule& b, const WorkflowLimits& limits) {
+  if (meetsLimits(a, limits) != meetsLimits(b, limits))
+    return meetsLimits(a, limits);
   auto excess = [&](const Schedule& schedule) {
     constexpr double Tiny = 1e-300;
-    return std::max(schedule.makespan / (aim.deadline + Tiny), schedule.cost / (aim.budget + Tiny));
+    return std::max(schedule.makespan / (limits.deadline + Tiny), schedule.cost / (limits.budget + Tiny));
   };
-  if (!meetsLimits(a, aim))
+  if (!meetsLimits(a, limits))
     return excess(a) < excess(b);
 
   auto measures = [&](const Schedule& schedule) {
-    return aim.objective() == Objective::Cost ? std::pair(schedule.cost, schedule.makespan)
-                                              : std::pair(schedule.makespan, schedule.cost);
+    return limits.objective() == Objective::Cost ? std::pair(schedule.cost, schedule.makespan)
+                                                 : std::pair(schedule.makespan, schedule.cost);
   };
   const auto [first, second] = measures(a);
   const auto [otherFirst, otherSecond] = measures(b);
@@ -30,8 +30,9 @@ bool isBetter(const Schedule& a, const Schedule& b, const Aim& aim) {
                                                          : second < otherSecond * (1 - Rounding);
 }
 
-bool keepBetter(std::optional<Schedule>& best, std::optional<Schedule> candidate, const Aim& aim) {
-  if (!candidate || (best && !isBetter(*candidate, *best, aim)))
+bool keepBetter(std::optional<Schedule>& best, std::optional<Schedule> candidate,
+                const WorkflowLimits& limits) {
+  if (!candidate || (best && !isBetter(*candidate, *best, limits)))
     return false;
   best = std::move(candidate);
   return true;

@@ -41,17 +41,18 @@ inline bool suitsModerateSizes(const SchedulingProblem& problem) {
   return problem.taskCount() * problem.sites().size() <= 250'000;
 }
 inline bool suitsDeadlines(const SchedulingProblem& problem) {
-  return problem.aim().deadline < Unlimited && suitsModerateSizes(problem);
+  return problem.limits().deadline < Unlimited && suitsModerateSizes(problem);
 }
 
-inline bool meetsLimits(const Schedule& schedule, const Aim& aim) {
-  return aim.isMetBy(schedule.makespan, schedule.cost);
+inline bool meetsLimits(const Schedule& schedule, const WorkflowLimits& limits) {
+  return limits.areMetBy(schedule.makespan, schedule.cost);
 }
 
 /// Meeting the limits comes first, or failing that coming closer; then the objective; then the other measure.
-bool isBetter(const Schedule& a, const Schedule& b, const Aim& aim);
+bool isBetter(const Schedule& a, const Schedule& b, const WorkflowLimits& limits);
 
 /// Replaces `best` if `candidate` is better, and returns whether it is.
-bool keepBetter(std::optional<Schedule>& best, std::optional<Schedule> candidate, const Aim& aim);
+bool keepBetter(std::optional<Schedule>& best, std::optional<Schedule> candidate,
+                const WorkflowLimits& limits);
 
 } // namespace rsl

@@ -24,14 +24,9 @@ double TimeWindows::length() const {
 }
 
 Transfer TimeWindows::arrival(TaskId vertex, SiteId site, TaskId except) const {
-  Transfer total{site ? problem_.stageIn(vertex, site).time : 0, 0};
-  for (const Edge& parent : graph_.parents(vertex)) {
-    if (parent.other == except)
-      continue;
-    const Transfer transfer = problem_.transfer(sites_[parent.other], site, parent.bytes);
-    total = {std::max(total.time, heads_[parent.other] + transfer.time), total.cost + transfer.cost};
-  }
-  return total;
+  return arrivalAt(
+      site, graph_.parents(vertex), {site ? problem_.stageIn(vertex, site).time : 0, 0}, problem_,
+      [&](TaskId parent) { return std::pair(sites_[parent], heads_[parent]); }, except);
 }
 
 Transfer TimeWindows::departure(TaskId vertex, SiteId site, TaskId except) const {

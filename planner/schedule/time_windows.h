@@ -17,7 +17,7 @@ public:
   double tail(TaskId vertex) const { return tails_[vertex]; }
   /// With the queue wait; 0 for a barrier.
   double duration(TaskId vertex, SiteId site) const {
-    return site ? problem_.node(site).wait + problem_.runtime(vertex, site) : 0;
+    return site ? problem_.wait(vertex, site) + problem_.runtime(vertex, site) : 0;
   }
   double length() const;
 

@@ -1,119 +1,155 @@
 #include "planner/schedule/timeline.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace rsl {
 
-Timeline::Timeline(const NodeClass& site, size_t patience)
-    : site_(site), node_(*site.node), patience_(patience) {
+size_t patienceFor(size_t tasks) {
+  // It equals the number of tasks at about 4,600, where a whole schedule takes some 20 million steps.
+  constexpr double Scale = 1e11;
+  constexpr double Least = 8;
+  const auto count = static_cast<double>(std::max<size_t>(tasks, 1));
+  return static_cast<size_t>(std::max(Scale / (count * count), Least));
+}
+
+Timeline::Timeline(const SchedulingProblem& problem, SiteId site)
+    : site_(problem.sites()[site]), running_(problem.runningAt(site)), capacity_(capacityOf(*site_.node)),
+      patience_(patienceFor(problem.taskCount())) {
   clear();
 }
 
 void Timeline::clear() {
   machines_.clear();
   summaries_.clear();
+  indexes_.clear();
+  cursor_ = 0;
   // Machines that are partly busy differ from the rest, so all those are opened at once, and one more.
   uint32_t distinct = 0;
-  for (const Busy& busy : node_.busy)
+  for (const Busy& busy : site_.node->busy)
     distinct = std::max(distinct, busy.covers(site_.machines - 1) ? busy.first : busy.first + busy.machines);
-  while (machines_.size() <= distinct)
-    open();
+  openUpTo(distinct);
+  for (const RunningTask& task : running_)
+    reserve(heldBy(task.tasks->demand()), {0, task.machine}, task.placement.finish);
 }
 
-void Timeline::open() {
-  const auto machine = static_cast<uint32_t>(machines_.size());
-  machines_.emplace_back();
-  summaries_.emplace_back();
-  for (const Busy& busy : node_.busy)
-    if (busy.covers(machine))
-      hold(machine, {busy.from, Unlimited, 0, 0}, busy.to);
-  machines_.back().lastReserved = 0;
-}
-
-bool Timeline::hasRoom(const Step& step, const Demand& demand) const {
-  constexpr double Rounding = 1 + 1e-12;
-  return step.cpus + demand.cpus <= node_.cpus * Rounding && step.cpus < Unlimited &&
-         step.memory + demand.memory <= node_.memory * Rounding &&
-         step.gpus + demand.gpus <= node_.gpus * Rounding;
-}
-
-double Timeline::earliestOn(const Machine& machine, const Demand& demand, double ready, double duration,
-                            double toBeat) const {
-  const llvm::ArrayRef<Step> steps = machine.steps;
-  auto stepAt = [&](double time) { return std::ranges::upper_bound(steps, time, {}, &Step::time) - 1; };
-  double start = ready;
-  size_t refusals = 0;
-  for (const Step* step = stepAt(start);
-       step + 1 != steps.end() && step->time < start + duration && start < toBeat;) {
-    if (hasRoom(*step++, demand))
-      continue;
-    start = step->time;
-    if (++refusals == patience_ && machine.lastReserved > start)
-      step = stepAt(start = machine.lastReserved);
+void Timeline::openUpTo(uint32_t machine) {
+  for (auto next = static_cast<uint32_t>(machines_.size()); next <= machine && next < site_.machines;
+       ++next) {
+    machines_.emplace_back();
+    summaries_.emplace_back();
+    for (const Busy& busy : site_.node->busy)
+      if (busy.covers(next) && busy.from < busy.to)
+        hold(next, ResourceProfile::Everything, busy.from, busy.to);
+    machines_.back().forgetLatest();
   }
-  return start;
 }
 
-Timeline::Slot Timeline::earliest(const Demand& demand, double ready, double duration) const {
-  if (node_.isAnywhere || duration <= 0)
+void Timeline::FreeIndex::set(size_t machine, double time) {
+  size_t at = (tree.size() / 2) + machine;
+  for (tree[at] = time; (at /= 2) > 0;)
+    tree[at] = std::min(tree[2 * at], tree[(2 * at) + 1]);
+}
+
+/// The first machine that has room for good from `ready`, or else the one that has soonest.
+uint32_t Timeline::soonestFree(const ResourceVector& needed, double ready) const {
+  // Needs within a quarter of an octave of each other share an index.
+  std::array<int, HeldKindCount> sizes{};
+  std::ranges::transform(needed, sizes.begin(), [](double amount) {
+    return static_cast<int>(std::bit_cast<uint64_t>(amount) >> (std::numeric_limits<double>::digits - 3));
+  });
+  FreeIndex& index = indexes_[sizes];
+  if (index.tree.size() < 2 * machines_.size())
+    index = {needed, std::vector(2 * std::bit_ceil(machines_.size()), Unlimited), 0};
+  for (; index.machines < machines_.size(); ++index.machines)
+    index.set(index.machines, 0);
+
+  const size_t leaves = index.tree.size() / 2;
+  while (true) {
+    const double wanted = std::max(ready, index.tree[1]);
+    size_t at = 1;
+    while (at < leaves)
+      at = (2 * at) + (index.tree[2 * at] <= wanted ? 0 : 1);
+    const double time = machines_[at - leaves].freeFrom(queryFor(index.needed));
+    if (time <= wanted)
+      return at - leaves;
+    index.set(at - leaves, time);
+  }
+}
+
+Timeline::Slot Timeline::earliestOn(uint32_t machine, const ResourceVector& needed, double ready,
+                                    double duration) const {
+  if (site_.node->isAnywhere || duration <= 0)
+    return {ready, machine};
+  // A machine that is not open yet is like the last one that is.
+  return {
+      machines_[std::min<size_t>(machine, machines_.size() - 1)].earliest(queryFor(needed), ready, duration),
+      machine};
+}
+
+Timeline::Slot Timeline::earliest(const ResourceVector& needed, double ready, double duration) const {
+  if (site_.node->isAnywhere || duration <= 0)
     return {ready, 0};
-  Slot best;
-  for (uint32_t machine = 0; machine < summaries_.size() && best.start > ready; ++machine) {
+  const ResourceProfile::Query query = queryFor(needed);
+  const bool seesAll = machines_.size() <= patience_;
+  Slot best = seesAll ? Slot() : earliestOn(soonestFree(needed, ready), needed, ready, duration);
+  size_t machine = seesAll ? 0 : cursor_ % machines_.size();
+  for (size_t left = std::min(machines_.size(), patience_); left > 0 && best.start > ready; --left) {
     const Summary& summary = summaries_[machine];
     double start = std::max(ready, summary.end);
-    if (start > ready && summary.longestOpening > 0 && (duration <= summary.longestOpening))
-      start = earliestOn(machines_[machine], demand, ready, duration, best.start);
+    if (start > ready && duration <= summary.longestOpening)
+      start = machines_[machine].earliest(query, ready, duration, best.start);
     if (start < best.start)
-      best = {start, machine};
+      best = {start, static_cast<uint32_t>(machine)};
+    machine = machine + 1 == machines_.size() ? 0 : machine + 1;
   }
   return best;
 }
 
-void Timeline::reserve(const Demand& demand, Slot slot, double duration) {
-  if (node_.isAnywhere || slot.start + duration <= slot.start)
+void Timeline::reserve(const ResourceVector& held, Slot slot, double duration) {
+  assert(slot.machine < site_.machines);
+  if (site_.node->isAnywhere || slot.start + duration <= slot.start)
     return;
-  hold(slot.machine, {slot.start, demand.cpus, demand.memory, demand.gpus}, slot.start + duration);
-  if (slot.machine + 1 == machines_.size() && machines_.size() < site_.machines)
-    open();
+  openUpTo(slot.machine + 1);
+  hold(slot.machine, held, slot.start, slot.start + duration);
+  cursor_ += patience_;
 }
 
-void Timeline::hold(uint32_t machine, const Step& load, double until) {
-  llvm::SmallVectorImpl<Step>& steps = machines_[machine].steps;
-  machines_[machine].lastReserved = load.time;
-  auto split = [&](double time) -> size_t {
-    Step* step = std::ranges::upper_bound(steps, time, {}, &Step::time) - 1;
-    if (step->time < time)
-      step = steps.insert(step + 1, {time, step->cpus, step->memory, step->gpus});
-    return step - steps.begin();
-  };
-  const size_t first = split(load.time);
-  const size_t last = split(until);
-  for (Step& step : llvm::MutableArrayRef(steps).slice(first, last - first)) {
-    step.cpus += load.cpus;
-    step.memory += load.memory;
-    step.gpus += load.gpus;
-  }
-
-  // Back-to-back tasks leave one step, so a full machine is quick to search.
-  for (const size_t edge : {last, first})
-    if (edge > 0 && std::tie(steps[edge].cpus, steps[edge].memory, steps[edge].gpus) ==
-                        std::tie(steps[edge - 1].cpus, steps[edge - 1].memory, steps[edge - 1].gpus))
-      steps.erase(steps.begin() + static_cast<ptrdiff_t>(edge));
+void Timeline::hold(uint32_t machine, const ResourceVector& held, double from, double until) {
+  machines_[machine].add(held, from, until);
 
   // An opening that reaches the end goes on for ever. Only the recent steps count, as in a search.
+  constexpr double Rounding = 1 + 1e-9;
+  const llvm::ArrayRef<ResourceProfile::Step> steps = machines_[machine].steps().take_back(4 * patience_);
   Summary& summary = summaries_[machine];
   summary = {steps.back().time, 0};
-  const size_t from = steps.size() - std::min(steps.size(), 4 * patience_);
   double openSince = Unlimited;
-  for (const Step& step : llvm::ArrayRef(steps).drop_front(from).drop_back()) {
-    if (step.cpus < node_.cpus)
+  for (const ResourceProfile::Step& step : steps.drop_back()) {
+    if (step.held[Cores] < capacity_[Cores])
       openSince = std::min(openSince, step.time);
     else
       summary.longestOpening =
-          std::max(summary.longestOpening, (step.time - std::exchange(openSince, Unlimited)) * (1 + 1e-9));
+          std::max(summary.longestOpening, (step.time - std::exchange(openSince, Unlimited)) * Rounding);
   }
   if (openSince < Unlimited)
     summary.longestOpening = Unlimited;
+}
+
+SharedTimeline::SharedTimeline(const SchedulingProblem& problem)
+    : pool_(problem.network().pool()), patience_(patienceFor(problem.taskCount())),
+      profiles_(problem.hasHolds() ? pool_.resources().size() : 0) {
+  for (const RunningTask& task : problem.running())
+    reserve(task.tasks->holds, 0, task.placement.finish);
+  initial_ = profiles_;
+}
+
+double SharedTimeline::postponed(llvm::ArrayRef<Hold> holds, double start, double duration) const {
+  for (const Hold& hold : holds) {
+    const ResourceVector capacity{pool_.resource(hold.resource).count};
+    start = profiles_[hold.resource].earliest({{static_cast<double>(hold.count)}, capacity, patience_}, start,
+                                              duration);
+  }
+  return start;
 }
 
 } // namespace rsl

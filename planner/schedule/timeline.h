@@ -1,17 +1,20 @@
 #pragma once
 
-#include "passes/eligibility.h"
+#include "planner/schedule/problem.h"
+#include "planner/schedule/resource_profile.h"
+
+#include <map>
 
 namespace rsl {
+
+/// How many steps of a profile, and how many machines, a search for a gap looks at. Up to a few thousand
+/// tasks that is all of them. From there it falls smoothly, so that the time stays near linear.
+size_t patienceFor(size_t tasks);
 
 /// What the machines of one site hold over time, and where there is room.
 class Timeline {
 public:
-  /// `patience` is how many changes of a machine's load a search looks at before it skips to the recent end.
-  Timeline(const NodeClass& site, size_t patience);
-
-  /// Up to 10,000 tasks every gap is found. Beyond that only recent ones are, so the time stays near linear.
-  static size_t patienceFor(size_t tasks) { return tasks <= 10'000 ? 20'000 : 8; }
+  Timeline(const SchedulingProblem& problem, SiteId site);
 
   /// Forgets every reservation.
   void clear();
@@ -22,41 +25,78 @@ public:
   };
 
   /// The first time from `ready` at which a machine has room for that long, and the first such machine.
-  Slot earliest(const Demand& demand, double ready, double duration) const;
-  void reserve(const Demand& demand, Slot slot, double duration);
+  Slot earliest(const ResourceVector& needed, double ready, double duration) const;
+  /// The same on one machine.
+  Slot earliestOn(uint32_t machine, const ResourceVector& needed, double ready, double duration) const;
+  void reserve(const ResourceVector& held, Slot slot, double duration);
 
 private:
-  /// What is held from `time` until the next step.
-  struct Step {
-    double time = 0;
-    double cpus = 0;
-    double memory = 0;
-    double gpus = 0;
-  };
-  struct Machine {
-    /// The first is at time 0, and the last holds nothing.
-    llvm::SmallVector<Step, 12> steps{Step()};
-    double lastReserved = 0;
-  };
   /// Enough to pass over most machines without a look at their steps.
   struct Summary {
     double end = 0;
     /// No stretch before `end` with a core to spare is longer.
     double longestOpening = 0;
   };
+  /// A tournament tree over the machines, by the time from which each has room for `needed` for good. These
+  /// times only rise, so a leaf is brought up to date when it wins.
+  struct FreeIndex {
+    ResourceVector needed{};
+    std::vector<double> tree;
+    size_t machines = 0;
 
-  bool hasRoom(const Step& step, const Demand& demand) const;
-  double earliestOn(const Machine& machine, const Demand& demand, double ready, double duration,
-                    double toBeat) const;
-  void hold(uint32_t machine, const Step& load, double until);
-  void open();
+    void set(size_t machine, double time);
+  };
+
+  ResourceProfile::Query queryFor(const ResourceVector& needed) const {
+    return {needed, capacity_, patience_};
+  }
+  uint32_t soonestFree(const ResourceVector& needed, double ready) const;
+  void hold(uint32_t machine, const ResourceVector& held, double from, double until);
+  void openUpTo(uint32_t machine);
 
   const NodeClass& site_;
-  const Node& node_;
+  llvm::ArrayRef<RunningTask> running_;
+  ResourceVector capacity_;
   size_t patience_;
   /// Machines are opened in order as they are needed. Of each run of like ones, one is always still empty.
-  std::vector<Machine> machines_;
+  std::vector<ResourceProfile> machines_;
   std::vector<Summary> summaries_;
+  /// Where there are too many machines to look at: one index for needs of about one size.
+  mutable std::map<std::array<int, HeldKindCount>, FreeIndex> indexes_;
+  /// Moves on with each reservation, so that every machine's gaps get their turn.
+  size_t cursor_ = 0;
+};
+
+/// What tasks hold of the shared resources over time.
+class SharedTimeline {
+public:
+  explicit SharedTimeline(const SchedulingProblem& problem);
+
+  void clear() { profiles_ = initial_; }
+
+  /// The first slot from `ready` that `earliestAtSite` offers and at which all of `holds` are to be had.
+  template <typename EarliestAtSite>
+  Timeline::Slot earliest(llvm::ArrayRef<Hold> holds, double ready, double duration,
+                          EarliestAtSite earliestAtSite) const {
+    Timeline::Slot slot = earliestAtSite(ready);
+    while (!holds.empty() && duration > 0 && (ready = postponed(holds, slot.start, duration)) > slot.start)
+      slot = earliestAtSite(ready);
+    return slot;
+  }
+
+  void reserve(llvm::ArrayRef<Hold> holds, double start, double duration) {
+    for (const Hold& hold : holds)
+      if (start + duration > start)
+        profiles_[hold.resource].add({static_cast<double>(hold.count)}, start, start + duration);
+  }
+
+private:
+  double postponed(llvm::ArrayRef<Hold> holds, double start, double duration) const;
+
+  const Pool& pool_;
+  size_t patience_;
+  IdVector<ResourceId, ResourceProfile> profiles_;
+  IdVector<ResourceId, ResourceProfile> initial_;
 };
 
 } // namespace rsl

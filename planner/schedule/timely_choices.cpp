@@ -118,8 +118,8 @@ IdLists<TaskId, TimelyChoice> findTimelyChoices(const SchedulingProblem& problem
                        problem.ownCost(task, site) +
                            leastTransferCost(problem, before, task, site, allowed.to - runtime)});
       // A little less than its share, so that rounding cannot overstate it.
-      const double ofCores =
-          0.999999 * problem.demand(task).cpus / (problem.node(site).cpus * problem.sites()[site].machines);
+      const double ofCores = 0.999999 * problem.needs(task)[Cores] /
+                             (capacityOf(problem.node(site))[Cores] * problem.sites()[site].machines);
       for (size_t cut = 0; cut < CutsPerSite && ofCores > 0; ++cut)
         choice.shares[cut] =
             static_cast<float>(ofCores * leastCovered(cut, windows[site], allowed, runtime - margin));

@@ -23,10 +23,10 @@ std::vector<TradeoffPoint> findTradeoff(const SchedulingProblem& problem, const 
   auto planFor = [&](double deadline, const SchedulingStrategy& by) {
     const SearchOptions part = options.part(searched / Searches, (searched + 1) / Searches);
     ++searched;
-    return scheduleWorkflow(problem.aimedAt({deadline}), by, part, "");
+    return scheduleWorkflow(problem.withLimits({deadline}), by, part, "");
   };
   const SchedulingOutcome quickest = planFor(Unlimited, AutoScheduling);
-  const SchedulingOutcome cheapest = planFor(Aim::Distant, AutoScheduling);
+  const SchedulingOutcome cheapest = planFor(WorkflowLimits::Distant, AutoScheduling);
   if (!quickest.hasPlan() || !cheapest.hasPlan())
     return {};
   const double first = std::max(quickest.plan.makespan, 1e-6);

@@ -31,7 +31,7 @@ void tryWorkflowPlan(const JsonValue& root, Trial& trial) {
     return;
   if (const std::optional<Replay> replay =
           replayWorkflow(plan, workflow, Network(program.pool), trial.compilation))
-    checkFigures(plan, *replay, workflow, diagnostics);
+    checkFigures(plan, *replay, diagnostics);
 }
 
 void tryRequestPlan(const JsonValue& root, Trial& trial) {

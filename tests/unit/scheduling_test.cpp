@@ -61,17 +61,16 @@ struct Instance {
     SearchOptions options;
     options.effort = 1;
     options.joinsTasks = joinsTasks;
-    SchedulingOutcome outcome = scheduleWorkflow(aimed(), strategy, options, "USD");
+    SchedulingOutcome outcome = scheduleWorkflow(limited(), strategy, options, "USD");
     if (outcome.hasPlan()) {
       const std::optional<Replay> replay =
           replayWorkflow(outcome.plan, workflow, network, compiled.compilation);
-      BOOST_TEST_REQUIRE(
-          (replay && checkFigures(outcome.plan, *replay, workflow, compiled.compilation.diagnostics)),
-          strategy.name.str() << ": " << compiled.diagnostics() << text);
+      BOOST_TEST_REQUIRE((replay && checkFigures(outcome.plan, *replay, compiled.compilation.diagnostics)),
+                         strategy.name.str() << ": " << compiled.diagnostics() << text);
     }
     return outcome;
   }
-  SchedulingProblem aimed() const { return problem.aimedAt({workflow.deadline, workflow.budget}); }
+  SchedulingProblem limited() const { return problem.withLimits({workflow.deadline, workflow.budget}); }
 
   std::string text;
   Compiled compiled;
@@ -128,17 +127,15 @@ BOOST_AUTO_TEST_CASE(every_plan_verifies_and_auto_is_never_worse) {
     if (seed % 3 == 2)
       instance.workflow.budget = free.plan.cost * dice.oneOf({0.8, 1.0});
 
-    const Objective objective = objectiveOf(instance.workflow);
     const SchedulingOutcome best = instance.solve(AutoScheduling);
     for (const SchedulingStrategy* strategy : schedulingStrategies()) {
       const SchedulingOutcome outcome = instance.solve(*strategy);
-      if (!outcome.hasPlan() || !strategy->suits(instance.aimed()))
+      if (!outcome.hasPlan() || !strategy->suits(instance.limited()))
         continue;
       ++plans;
-      BOOST_TEST_REQUIRE(
-          (best.hasPlan() && atMost(best.plan.value(objective), outcome.plan.value(objective))),
-          strategy->name.str() << '\n'
-                               << instance.text);
+      BOOST_TEST_REQUIRE((best.hasPlan() && atMost(best.plan.value(), outcome.plan.value())),
+                         strategy->name.str() << '\n'
+                                              << instance.text);
     }
   }
   BOOST_TEST(plans > 300);

@@ -25,7 +25,7 @@ void checkLimits(Analysis& analysis, const Workflow& workflow, const Network& ne
   const SchedulingOptions options;
   auto heftMeetsLimits = [&] {
     const std::optional<Schedule> quick = Heft.run(problem, options);
-    return quick && meetsLimits(*quick, problem.aim());
+    return quick && meetsLimits(*quick, problem.limits());
   };
   const bool isInDoubt =
       deadline < Unlimited && workflow.tasks.size() <= MostTasksInDoubt && !heftMeetsLimits();

@@ -1,33 +1,17 @@
 // Tasks that fit no node, at their first attempt or at their last.
 #include "ir/model/admission.h"
+#include "ir/model/resources.h"
 #include "tools/lint/amounts.h"
 #include "tools/lint/checks.h"
 
 namespace rsl {
 namespace {
 
-/// Something that a task asks for an amount of.
-struct SizeKind {
-  llvm::StringRef ofTask;
-  llvm::StringRef ofNode;
-  /// What follows the amount in a message.
-  llvm::StringRef noun;
-  double Demand::* needed;
-  double Node::* offered;
-  Dimension dimension;
-};
-
-constexpr SizeKind SizeKinds[] = {
-    {"memory", "Memory", "of memory", &Demand::memory, &Node::memory, dimensions::Data},
-    {"gpus", "Gpus", "GPUs", &Demand::gpus, &Node::gpus, dimensions::Plain},
-    {"disk", "Disk", "of disk", &Demand::disk, &Node::disk, dimensions::Data},
-    {"cpus", "Cpus", "cores", &Demand::cpus, &Node::cpus, dimensions::Plain}};
-
 class TaskChecker {
 public:
   TaskChecker(Analysis& analysis, const Workflow& workflow, const Network& network)
-      : analysis_(analysis), workflow_(workflow), admission_(analysis.compilation.environment, network),
-        ads_(analysis.compilation.arena) {
+      : analysis_(analysis), workflow_(workflow), pool_(network.pool()),
+        admission_(analysis.compilation.environment, network), ads_(analysis.compilation.arena) {
     for (const Node& node : network.pool().nodes())
       if (node.count > 0 && node.cpus > 0)
         nodes_.push_back(&node);
@@ -105,7 +89,7 @@ private:
     for (const auto [name, value] : llvm::zip(tasks.ad->names(), tasks.ad->values()))
       ads_.set(name, value);
     addRequests(ads_, tasks.demand());
-    for (const SizeKind& size : SizeKinds)
+    for (const ResourceKind& size : ResourceKinds)
       if (tasks.ad->find(Symbol(size.ofTask)))
         ads_.set(Symbol(size.ofTask), Value::number(tasks.demand().*size.needed));
     tasks.ad = ads_.finish();
@@ -150,12 +134,14 @@ private:
   /// Tells the simplest reason that holds.
   void report(const Attempt& attempt) {
     auto reportsSizeAmong = [&](auto nodesFor, llvm::StringRef which) {
-      return llvm::any_of(
-          SizeKinds, [&](const SizeKind& size) { return reportSize(attempt, size, nodesFor(size), which); });
+      return llvm::any_of(ResourceKinds, [&](const ResourceKind& size) {
+        return reportSize(attempt, size, nodesFor(size), which);
+      });
     };
-    if (reportsSizeAmong([&](const SizeKind& /*size*/) { return nodes_; }, "any node") ||
+    if (reportHold(attempt) ||
+        reportsSizeAmong([&](const ResourceKind& /*size*/) { return nodes_; }, "any node") ||
         reportCondition(attempt) || reportRuntime(attempt) ||
-        reportsSizeAmong([&](const SizeKind& size) { return nodesFitButFor(attempt, size); },
+        reportsSizeAmong([&](const ResourceKind& size) { return nodesFitButFor(attempt, size); },
                          "any otherwise suitable node"))
       return;
 
@@ -165,12 +151,13 @@ private:
     for (const Node* node : llvm::ArrayRef(nodes_).take_front(MostNodesShown))
       diagnostic.note({}, fmt::format("on '{}', {}", node->name,
                                       describeRefusal(admission_.fit(attempt.tasks, *node, attempt.number),
-                                                      attempt.tasks, *node)));
+                                                      attempt.tasks, *node, pool_)));
   }
 
-  llvm::SmallVector<const Node*> nodesFitButFor(const Attempt& attempt, const SizeKind& size) {
+  llvm::SmallVector<const Node*> nodesFitButFor(const Attempt& attempt, const ResourceKind& size) {
     Demand demand = attempt.tasks.demand();
-    demand.*size.needed = std::min(demand.*size.needed, size.needed == &Demand::gpus ? 0.0 : 1.0);
+    demand.*size.needed =
+        std::min(demand.*size.needed, size.dimension.isPlain() ? Demand().*size.needed : 1.0);
     Attempt modest = attempt;
     modest.tasks.demands = demand;
     modest.tasks = withOwnAd(modest.tasks);
@@ -178,7 +165,7 @@ private:
         llvm::make_filter_range(nodes_, [&](const Node* node) { return runsOn(modest, *node); }));
   }
 
-  bool reportSize(const Attempt& attempt, const SizeKind& size, llvm::ArrayRef<const Node*> nodes,
+  bool reportSize(const Attempt& attempt, const ResourceKind& size, llvm::ArrayRef<const Node*> nodes,
                   llvm::StringRef which) {
     const double needed = attempt.tasks.demand().*size.needed;
     const Node* largest = nodes.empty() ? nullptr : std::ranges::max(nodes, {}, size.offered);
@@ -193,6 +180,17 @@ private:
                     needed == 1 ? size.noun.rtrim('s') : size.noun, which, offer.text))
         .note(offer.range, offer.range ? fmt::format("'{}' has that", largest->name)
                                        : "as on '" + largest->name.str() + "'");
+    return true;
+  }
+
+  /// A resource refuses a task on every node alike.
+  bool reportHold(const Attempt& attempt) {
+    const Fit fit = nodes_.empty() ? Fit() : admission_.fit(attempt.tasks, *nodes_.front(), attempt.number);
+    if (fit.refusal != Refusal::HoldCount && fit.refusal != Refusal::HoldPolicy)
+      return false;
+    const Hold& hold = attempt.tasks.holds[fit.culprit];
+    say(attempt, hold.origin, "can never run: " + describeRefusal(fit, attempt.tasks, *nodes_.front(), pool_))
+        .note(pool_.resource(hold.resource).origin, "the resource is declared here");
     return true;
   }
 
@@ -234,6 +232,7 @@ private:
 
   Analysis& analysis_;
   const Workflow& workflow_;
+  const Pool& pool_;
   Admission admission_;
   AdBuilder ads_;
   /// Those that have machines to run tasks on.

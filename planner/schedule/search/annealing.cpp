@@ -7,44 +7,44 @@ namespace rsl {
 namespace {
 
 /// Weighs a candidate for the search: its objective, with a penalty for a limit that it breaks.
-class Judge {
+class EnergyFunction {
 public:
-  Judge(const Aim& aim, const Candidate& typical)
-      : aim_(aim), costScale_(std::max(typical.cost, 1e-300)),
+  EnergyFunction(const WorkflowLimits& limits, const Candidate& typical)
+      : limits_(limits), costScale_(std::max(typical.cost, 1e-300)),
         timeScale_(std::max(typical.makespan, 1e-300)) {}
 
   bool isWithinLimits(const Candidate& candidate) const {
-    return candidate.makespan < OptionTable::NoRoute && aim_.isMetBy(candidate.makespan, candidate.cost);
+    return candidate.makespan < OptionTable::NoRoute && limits_.areMetBy(candidate.makespan, candidate.cost);
   }
 
   /// About 1 for a typical candidate. The other measure settles ties.
-  double energy(const Candidate& candidate) const {
+  double operator()(const Candidate& candidate) const {
     constexpr double Penalty = 3;
     constexpr double TieBreak = 1e-7;
     const double cost = candidate.cost / costScale_;
     const double time = candidate.makespan / timeScale_;
-    const double excess =
-        std::max(0.0, time - (aim_.deadline / timeScale_)) + std::max(0.0, cost - (aim_.budget / costScale_));
-    return (aim_.objective() == Objective::Cost ? cost + (TieBreak * time) : time + (TieBreak * cost)) +
+    const double excess = std::max(0.0, time - (limits_.deadline / timeScale_)) +
+                          std::max(0.0, cost - (limits_.budget / costScale_));
+    return (limits_.objective() == Objective::Cost ? cost + (TieBreak * time) : time + (TieBreak * cost)) +
            (Penalty * excess);
   }
 
   std::pair<bool, double> rank(const Candidate& candidate) const {
-    return {!isWithinLimits(candidate), energy(candidate)};
+    return {!isWithinLimits(candidate), (*this)(candidate)};
   }
 
   /// The time that a rebuild may use. For the least makespan it tries for a little less, or just hurries.
   double deadlineFor(const Candidate& candidate, SplitMix& random) const {
-    if (aim_.objective() == Objective::Cost)
-      return aim_.deadline;
-    if (random.chance(aim_.budget < Unlimited ? 0.1 : 0.6))
+    if (limits_.objective() == Objective::Cost)
+      return limits_.deadline;
+    if (random.chance(limits_.budget < Unlimited ? 0.1 : 0.6))
       return 0;
     const double step = random.chance(0.4) ? 0 : 0.1 * std::pow(100, -random.between(0, 1));
-    return candidate.makespan * (candidate.cost > aim_.budget ? 1 + step : 1 - step);
+    return candidate.makespan * (candidate.cost > limits_.budget ? 1 + step : 1 - step);
   }
 
 private:
-  const Aim& aim_;
+  const WorkflowLimits& limits_;
   double costScale_;
   double timeScale_;
 };
@@ -52,33 +52,33 @@ private:
 class Annealer {
 public:
   Annealer(const SchedulingProblem& problem, const OptionTable& table, const Levels& levels,
-           const Judge& judge)
-      : judge_(judge), rebuilder_(problem, table), mutator_(problem, table, levels),
+           const EnergyFunction& energyOf)
+      : energy_(energyOf), decoder_(problem, table), mutator_(problem, table, levels),
         change_(problem.graph().vertexCount()) {}
 
   /// Goes on from `candidate`. If that is late, the late tasks first look for other sites.
   void startFrom(Candidate candidate, SplitMix random) {
     constexpr int Repairs = 4;
     Change repair(change_.roles.size());
-    rebuilder_.rebuild(candidate, repair, random);
+    decoder_.rebuild(candidate, repair, random);
     current_ = candidate;
     repair.repairs = true;
     repair.urgency = 1;
-    for (int attempt = 0; attempt < Repairs && !judge_.isWithinLimits(candidate); ++attempt) {
-      repair.deadline = judge_.deadlineFor(candidate, random);
+    for (int attempt = 0; attempt < Repairs && !energy_.isWithinLimits(candidate); ++attempt) {
+      repair.deadline = energy_.deadlineFor(candidate, random);
       std::ranges::fill(candidate.queued, 0);
-      rebuilder_.rebuild(candidate, repair, random);
-      if (judge_.energy(candidate) < judge_.energy(current_))
+      decoder_.rebuild(candidate, repair, random);
+      if (energy_(candidate) < energy_(current_))
         current_ = candidate;
     }
-    if (best_.order.empty() || judge_.rank(current_) < judge_.rank(best_))
+    if (best_.order.empty() || energy_.rank(current_) < energy_.rank(best_))
       best_ = current_;
   }
   void continueFrom(const Candidate& candidate) { current_ = candidate; }
 
   void search(size_t work, double temperature, SplitMix random, const SearchOptions& options) {
     constexpr size_t WorkBetweenClockChecks = 500'000;
-    double energy = judge_.energy(current_);
+    double energy = energy_(current_);
     for (size_t done = 0, nextCheck = 0; done < work;) {
       if (done >= nextCheck) {
         if (options.mustStop())
@@ -87,21 +87,21 @@ public:
       }
       trial_ = current_;
       mutator_.mutate(trial_, change_, random);
-      change_.deadline = judge_.deadlineFor(current_, random);
-      done += rebuilder_.rebuild(trial_, change_, random) + WorkOfAChange;
+      change_.deadline = energy_.deadlineFor(current_, random);
+      done += decoder_.rebuild(trial_, change_, random) + WorkOfAChange;
       // A second pass hands out the slack that the first has left, or wins back what it overran.
-      if (judge_.energy(trial_) > energy && random.chance(0.3)) {
+      if (energy_(trial_) > energy && random.chance(0.3)) {
         std::ranges::replace_if(
             change_.roles, [](Change::Role role) { return role != Change::Role::Pinned; },
             Change::Role::Free);
         change_.timePrice = 0;
         change_.urgency.reset();
-        done += rebuilder_.rebuild(trial_, change_, random);
+        done += decoder_.rebuild(trial_, change_, random);
       }
 
-      if (judge_.rank(trial_) < judge_.rank(best_))
+      if (energy_.rank(trial_) < energy_.rank(best_))
         best_ = trial_;
-      if (const double next = judge_.energy(trial_);
+      if (const double next = energy_(trial_);
           next <= energy - (temperature * std::log(random.between(1e-12, 1)))) {
         std::swap(current_, trial_);
         energy = next;
@@ -115,8 +115,8 @@ public:
 private:
   static constexpr size_t WorkOfAChange = 100;
 
-  const Judge& judge_;
-  Rebuilder rebuilder_;
+  const EnergyFunction& energy_;
+  Decoder decoder_;
   Mutator mutator_;
   Change change_;
   Candidate current_;
@@ -129,14 +129,14 @@ private:
 Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llvm::ArrayRef<Candidate> starts,
                  Allowance allowance, Cooling cooling, const SchedulingOptions& options) {
   const Levels levels(problem.graph());
-  const Judge judge(problem.aim(), starts.front());
+  const EnergyFunction energyOf(problem.limits(), starts.front());
   std::deque<Annealer> workers;
   for (size_t index = 0; index < std::max(allowance.workers, starts.size()); ++index)
-    workers.emplace_back(problem, table, levels, judge)
+    workers.emplace_back(problem, table, levels, energyOf)
         .startFrom(starts[index % starts.size()], SplitMix(options.seed, index, 0));
   auto best = [&]() -> const Candidate& {
     return std::ranges::min_element(workers, {},
-                                    [&](const Annealer& each) { return judge.rank(each.best()); })
+                                    [&](const Annealer& each) { return energyOf.rank(each.best()); })
         ->best();
   };
 
@@ -157,10 +157,10 @@ Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llv
                             SplitMix(options.seed, index, round + 1), options);
     });
     options.reportProgress(static_cast<double>(round + 1) / Rounds);
-    if (options.bounds.areReachedBy(problem.aim(), best().makespan, best().cost))
+    if (options.bounds.areReachedBy(problem.limits(), best().makespan, best().cost))
       break;
 
-    std::ranges::stable_sort(active, {}, [&](const Annealer* each) { return judge.energy(each->current()); });
+    std::ranges::stable_sort(active, {}, [&](const Annealer* each) { return energyOf(each->current()); });
     if (active.size() > allowance.workers && round % 3 == 2)
       active.resize(std::max(allowance.workers, active.size() / 2));
     else if (cooling.times == 1 && round >= Rounds / 4)

@@ -8,7 +8,7 @@ namespace rsl {
 /// How much a stage of the search may do. The effort fixes both, so the threads do not change the result.
 struct Allowance {
   size_t workers = 0;
-  /// For each, in edges and offers.
+  /// For each, in edges and insertions.
   size_t work = 0;
 
   Allowance operator*(double share) const {

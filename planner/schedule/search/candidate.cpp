@@ -12,17 +12,19 @@ std::vector<TaskId> orderByStart(const TaskGraph& graph, const IdVector<TaskId, 
   return order;
 }
 
-Rebuilder::Rebuilder(const SchedulingProblem& problem, const OptionTable& table)
-    : graph_(problem.graph()), table_(table), remaining_(graph_.vertexCount()), tails_(graph_.vertexCount()),
-      finishes_(graph_.vertexCount()), keys_(graph_.vertexCount()) {
-  static constexpr Demand OfBarrier;
+Decoder::Decoder(const SchedulingProblem& problem, const OptionTable& table)
+    : problem_(problem), graph_(problem.graph()), table_(table), shared_(problem),
+      remaining_(graph_.vertexCount()), tails_(graph_.vertexCount()), finishes_(graph_.vertexCount()),
+      keys_(graph_.vertexCount()) {
   for (const SiteId site : problem.sites().ids())
     loads_.add(SiteLoad(problem, site));
-  for (const TaskId vertex : tails_.ids())
-    demands_.add(graph_.isBarrier(vertex) ? &OfBarrier : &problem.demand(vertex));
+  for (const TaskId vertex : tails_.ids()) {
+    needs_.add(graph_.isBarrier(vertex) ? ResourceVector() : problem.needs(vertex));
+    holds_.add(graph_.isBarrier(vertex) ? std::nullopt : problem.holds(vertex));
+  }
 }
 
-Transfer Rebuilder::onward(const Candidate& candidate, TaskId task, SiteId site) {
+Transfer Decoder::onward(const Candidate& candidate, TaskId task, SiteId site) {
   Transfer total{table_.at(task, site).stagedOut, 0};
   for (const Edge& child : graph_.children(task)) {
     const Transfer transfer = table_.transfer(site, candidate.sites[child.other], child.bytes);
@@ -32,7 +34,7 @@ Transfer Rebuilder::onward(const Candidate& candidate, TaskId task, SiteId site)
   return total;
 }
 
-void Rebuilder::findTails(const Candidate& candidate) {
+void Decoder::findTails(const Candidate& candidate) {
   for (const TaskId vertex : llvm::reverse(graph_.order())) {
     const OptionTable::Option& option = table_.at(vertex, candidate.sites[vertex]);
     tails_[vertex] = onward(candidate, vertex, candidate.sites[vertex]).time;
@@ -40,7 +42,7 @@ void Rebuilder::findTails(const Candidate& candidate) {
   }
 }
 
-void Rebuilder::reorder(Candidate& candidate, const Change& change, SplitMix& random) {
+void Decoder::reorder(Candidate& candidate, const Change& change, SplitMix& random) {
   // Keys are not negative, so their bits sort as they do. The position in the graph's order settles ties.
   sorted_.clear();
   for (const TaskId vertex : graph_.order()) {
@@ -60,30 +62,31 @@ void Rebuilder::reorder(Candidate& candidate, const Change& change, SplitMix& ra
   work_ += graph_.edgeCount() + (8 * sorted_.size());
 }
 
-Rebuilder::Bid Rebuilder::bid(const Candidate& candidate, TaskId task, SiteId site) {
+Decoder::Trial Decoder::tryAt(const Candidate& candidate, TaskId task, SiteId site) {
   const OptionTable::Option& option = table_.at(task, site);
-  double ready = option.stagedIn;
-  double cost = option.cost;
-  for (const Edge& parent : graph_.parents(task)) {
-    const Transfer transfer = table_.transfer(candidate.sites[parent.other], site, parent.bytes);
-    ready = std::max(ready, finishes_[parent.other] + transfer.time);
-    cost += transfer.cost;
-  }
-  ready += option.wait;
-  const Timeline::Slot slot = loads_[site].earliest(*demands_[task], ready, option.runtime);
-  work_ += graph_.parents(task).size() + (loads_[site].isTimeline() ? 40 : 4);
+  const auto [arrival, cost] =
+      arrivalAt(site, graph_.parents(task), {option.stagedIn, option.cost}, table_,
+                [&](TaskId parent) { return std::pair(candidate.sites[parent], finishes_[parent]); });
+  const double ready = arrival + option.wait;
+  const Timeline::Slot slot = shared_.earliest(holds_[task], ready, option.runtime, [&](double from) {
+    return loads_[site].earliest(needs_[task], from, option.runtime);
+  });
+  // A search of a profile takes about as long as this many edges.
+  constexpr size_t OfProfile = 40;
+  work_ += graph_.parents(task).size() + (OfProfile * holds_[task].size()) +
+           (loads_[site].isTimeline() ? OfProfile : 4);
   return {site, slot, slot.start - ready, slot.start + option.runtime, cost};
 }
 
-Rebuilder::Bid Rebuilder::bestBid(const Candidate& candidate, TaskId task, const Change& change) {
+Decoder::Trial Decoder::bestTrial(const Candidate& candidate, TaskId task, const Change& change) {
   const double deadline = change.deadline + (change.roles[task] == Change::Role::Shifted ? change.shift : 0);
-  Bid best;
+  Trial best;
   // Lateness comes first, then the price.
   std::pair<double, double> bestRank{Unlimited, Unlimited};
   for (const SiteId site : table_.byCost(task)) {
     if (bestRank.first == 0 && table_.at(task, site).cost > bestRank.second)
       break;
-    const Bid next = bid(candidate, task, site);
+    const Trial next = tryAt(candidate, task, site);
     const Transfer after = onward(candidate, task, site);
     const std::pair rank(std::max(0.0, next.finish + after.time - deadline),
                          next.cost + after.cost + (change.timePrice * table_.at(task, site).runtime));
@@ -95,25 +98,28 @@ Rebuilder::Bid Rebuilder::bestBid(const Candidate& candidate, TaskId task, const
   return best;
 }
 
-size_t Rebuilder::rebuild(Candidate& candidate, const Change& change, SplitMix& random) {
+size_t Decoder::rebuild(Candidate& candidate, const Change& change, SplitMix& random) {
   work_ = 0;
   findTails(candidate);
   if (change.urgency)
     reorder(candidate, change, random);
   for (SiteLoad& load : loads_)
     load.clear();
+  shared_.clear();
 
-  candidate.makespan = candidate.cost = 0;
+  candidate.makespan = problem_.fixedTime();
+  candidate.cost = problem_.fixedCost();
   candidate.hasQueues = false;
   for (const TaskId vertex : candidate.order) {
     const Change::Role role = change.roles[vertex];
-    Bid chosen = role >= Change::Role::Free ? bestBid(candidate, vertex, change)
-                                            : bid(candidate, vertex, candidate.sites[vertex]);
+    Trial chosen = role >= Change::Role::Free ? bestTrial(candidate, vertex, change)
+                                              : tryAt(candidate, vertex, candidate.sites[vertex]);
     if (change.repairs && role == Change::Role::Kept && chosen.finish + tails_[vertex] > change.deadline)
-      chosen = bestBid(candidate, vertex, change);
+      chosen = bestTrial(candidate, vertex, change);
 
     const OptionTable::Option& option = table_.at(vertex, chosen.site);
-    loads_[chosen.site].reserve(*demands_[vertex], chosen.slot, option.runtime);
+    loads_[chosen.site].reserve(needs_[vertex], chosen.slot, option.runtime);
+    shared_.reserve(holds_[vertex], chosen.slot.start, option.runtime);
     candidate.sites[vertex] = chosen.site;
     candidate.starts[vertex] = chosen.slot.start;
     candidate.queued[vertex] = chosen.queued;
@@ -127,9 +133,9 @@ size_t Rebuilder::rebuild(Candidate& candidate, const Change& change, SplitMix& 
 
 Candidate candidateOf(const Schedule& schedule, const TaskGraph& graph) {
   Candidate candidate;
-  for (const Booking& booking : schedule.bookings) {
-    candidate.sites.add(booking.site ? booking.site : SiteId(0));
-    candidate.starts.add(booking.start);
+  for (const Allocation& allocation : schedule.allocations) {
+    candidate.sites.add(allocation.site ? allocation.site : SiteId(0));
+    candidate.starts.add(allocation.start);
   }
   candidate.order = orderByStart(graph, candidate.starts);
   candidate.queued.resize(graph.vertexCount());
@@ -140,7 +146,7 @@ Candidate candidateOf(const Schedule& schedule, const TaskGraph& graph) {
 
 Candidate replayed(Candidate candidate, const SchedulingProblem& problem, const OptionTable& table) {
   SplitMix unused(0, 0, 0);
-  Rebuilder(problem, table).rebuild(candidate, Change(candidate.order.size()), unused);
+  Decoder(problem, table).rebuild(candidate, Change(candidate.order.size()), unused);
   return candidate;
 }
 
@@ -148,7 +154,7 @@ Candidate replayed(Candidate candidate, const SchedulingProblem& problem, const 
 std::optional<Schedule> scheduleOf(const Candidate& candidate, const SchedulingProblem& problem) {
   std::optional<Schedule> best =
       scheduleAssignment(problem, orderByStart(problem.graph(), candidate.starts), candidate.sites);
-  keepBetter(best, scheduleAssignment(problem, candidate.order, candidate.sites), problem.aim());
+  keepBetter(best, scheduleAssignment(problem, candidate.order, candidate.sites), problem.limits());
   return best;
 }
 

@@ -50,15 +50,15 @@ struct Change {
 };
 
 /// One for each worker.
-class Rebuilder {
+class Decoder {
 public:
-  Rebuilder(const SchedulingProblem& problem, const OptionTable& table);
+  Decoder(const SchedulingProblem& problem, const OptionTable& table);
 
-  /// List-schedules `candidate` again, in place. Returns the work that it took, in edges and offers.
+  /// List-schedules `candidate` again, in place. Returns the work that it took, in edges and insertions.
   size_t rebuild(Candidate& candidate, const Change& change, SplitMix& random);
 
 private:
-  struct Bid {
+  struct Trial {
     SiteId site;
     Timeline::Slot slot;
     double queued = 0;
@@ -69,13 +69,16 @@ private:
   void findTails(const Candidate& candidate);
   void reorder(Candidate& candidate, const Change& change, SplitMix& random);
   Transfer onward(const Candidate& candidate, TaskId task, SiteId site);
-  Bid bid(const Candidate& candidate, TaskId task, SiteId site);
-  Bid bestBid(const Candidate& candidate, TaskId task, const Change& change);
+  Trial tryAt(const Candidate& candidate, TaskId task, SiteId site);
+  Trial bestTrial(const Candidate& candidate, TaskId task, const Change& change);
 
+  const SchedulingProblem& problem_;
   const TaskGraph& graph_;
   const OptionTable& table_;
   IdVector<SiteId, SiteLoad> loads_;
-  IdVector<TaskId, const Demand*> demands_;
+  SharedTimeline shared_;
+  IdVector<TaskId, ResourceVector> needs_;
+  IdVector<TaskId, llvm::ArrayRef<Hold>> holds_;
 
   /// From being ready to the end of the workflow, if the queues stay as they were.
   IdVector<TaskId, double> remaining_;

@@ -12,10 +12,10 @@ Congestion::Congestion(const NodeClass& site, double lanesPerMachine, double hor
 
 Congestion::Spot Congestion::cheapest(double first, double last, double runtime, double slope) const {
   const double preferred = slope < 0 ? last : first;
-  Spot best{preferred, toll(preferred, preferred + runtime)};
-  if (best.toll <= 0 || last <= first)
+  Spot best{preferred, penalty(preferred, preferred + runtime)};
+  if (best.penalty <= 0 || last <= first)
     return best;
-  double least = best.toll + (slope * preferred);
+  double least = best.penalty + (slope * preferred);
   auto consider = [&](double start, double price) {
     if (price + (slope * start) < least) {
       least = price + (slope * start);
@@ -23,7 +23,7 @@ Congestion::Spot Congestion::cheapest(double first, double last, double runtime,
     }
   };
   const double other = slope < 0 ? first : last;
-  consider(other, toll(other, other + runtime));
+  consider(other, penalty(other, other + runtime));
 
   const double length = runtime * periodsPerSecond_;
   const int whole = static_cast<int>(length);

@@ -6,8 +6,8 @@
 
 namespace rsl {
 
-/// The load of one site over time, and the toll that it charges for room. It takes any load: the toll rises
-/// with the present excess, and remembers that of the past (an augmented Lagrangian).
+/// The load of one site over time, and the penalty that it charges for room. It takes any load: the penalty
+/// rises with the present excess, and remembers that of the past (an augmented Lagrangian).
 ///
 /// Time is cut into periods. Load is counted in lanes, of which a typical task takes one.
 class Congestion {
@@ -18,13 +18,13 @@ public:
   Congestion(const NodeClass& site, double lanesPerMachine, double horizon, double rate);
 
   /// What one more lane costs over an interval.
-  double toll(double start, double finish) const { return tollUntil(finish) - tollUntil(start); }
+  double penalty(double start, double finish) const { return penaltyUntil(finish) - penaltyUntil(start); }
 
   struct Spot {
     double start = 0;
-    double toll = 0;
+    double penalty = 0;
   };
-  /// The start from `first` to `last` with the least toll, where each second later adds `slope`.
+  /// The start from `first` to `last` with the least penalty, where each second later adds `slope`.
   Spot cheapest(double first, double last, double runtime, double slope) const;
 
   /// `lanes` is negative to take a load away.
@@ -34,7 +34,7 @@ public:
   void reprice(double stiffness, double memory);
 
 private:
-  double tollUntil(double time) const {
+  double penaltyUntil(double time) const {
     const double position = std::clamp(time * periodsPerSecond_, 0.0, static_cast<double>(Periods));
     const int period = static_cast<int>(position);
     return before_[period] + ((position - period) * (before_[period + 1] - before_[period]));
@@ -47,7 +47,7 @@ private:
   /// Load less capacity.
   std::array<float, Periods> excess_{};
   std::array<float, Periods> past_{};
-  /// The toll from time 0 to the start of each period.
+  /// The penalty from time 0 to the start of each period.
   std::array<double, Periods + 2> before_{};
 };
 

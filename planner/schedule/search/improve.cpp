@@ -31,30 +31,31 @@ bool annealingPays(const SchedulingProblem& problem, Allowance allowance) {
 
 /// Negotiation needs a limit to trade against, and the work to move each task some dozens of times.
 bool negotiationPays(const SchedulingProblem& problem, Allowance allowance) {
-  return std::min(problem.aim().deadline, problem.aim().budget) < Unlimited &&
+  return std::min(problem.limits().deadline, problem.limits().budget) < Unlimited &&
          allowance.work / problem.taskCount() >= 10'000;
 }
 
 class StagedSearch {
 public:
   StagedSearch(const SchedulingProblem& problem, Allowance allowance, const SchedulingOptions& options)
-      : problem_(problem), aim_(problem.aim()), table_(problem), options_(options), allowance_(allowance),
-        isSmall_(problem.taskCount() <= 300) {}
+      : problem_(problem), limits_(problem.limits()), table_(problem), options_(options),
+        allowance_(allowance), isSmall_(problem.taskCount() <= 300) {}
 
   Candidate run(llvm::ArrayRef<Candidate> starts) {
     if (!annealingPays(problem_, allowance_))
       return packOnly(starts);
     // A small workflow has the work for several coolings, and hotter ones.
     const Cooling hot = isSmall_ ? Cooling{1.5, 6} : Cooling{0.5, 1};
-    if (aim_.deadline == Unlimited && (aim_.budget == Unlimited || isSmall_))
+    if (limits_.deadline == Unlimited && (limits_.budget == Unlimited || isSmall_))
       return annealFor(1, starts, hot);
 
     const double shaping = isSmall_ ? 0.5 : 0.06;
     const double packing = isSmall_ ? 0.4 : 0.89;
     std::vector<Candidate> found{annealFor(shaping, starts, hot)};
-    if (options_.bounds.areReachedBy(aim_, found.front().makespan, found.front().cost) || options_.mustStop())
+    if (options_.bounds.areReachedBy(limits_, found.front().makespan, found.front().cost) ||
+        options_.mustStop())
       return found.front();
-    if (aim_.deadline < Unlimited)
+    if (limits_.deadline < Unlimited)
       packWithinDeadline(packing, starts, {hot.hottest, 1}, found.front());
     else
       packWithinBudget(packing, std::ranges::min(starts, {}, &Candidate::makespan), found);
@@ -65,20 +66,21 @@ public:
 private:
   Candidate packOnly(llvm::ArrayRef<Candidate> starts) {
     std::vector<Candidate> found{replayed(starts.front(), problem_, table_)};
-    if (aim_.deadline == Unlimited)
+    if (limits_.deadline == Unlimited)
       packWithinBudget(1, std::ranges::min(starts, {}, &Candidate::makespan), found);
     else if (canPack(found.front()))
-      return packFor(1, Negotiation::Refine, aim_.deadline, found.front());
-    return std::ranges::min(
-        found, {}, [&](const Candidate& each) { return std::pair(each.cost > aim_.budget, each.makespan); });
+      return packFor(1, Negotiation::Refine, limits_.deadline, found.front());
+    return std::ranges::min(found, {}, [&](const Candidate& each) {
+      return std::pair(each.cost > limits_.budget, each.makespan);
+    });
   }
 
   bool isOnTime(const Candidate& candidate) const {
-    return Aim{aim_.deadline}.isMetBy(candidate.makespan, 0);
+    return WorkflowLimits{limits_.deadline}.areMetBy(candidate.makespan, 0);
   }
-  /// Tolls are for parts of the time to the deadline, which says little if that is far away.
+  /// Penalties are for parts of the time to the deadline, which says little if that is far away.
   bool canPack(const Candidate& start) const {
-    return isOnTime(start) && aim_.deadline < 100 * start.makespan;
+    return isOnTime(start) && limits_.deadline < 100 * start.makespan;
   }
 
   SchedulingOptions nextStage(double share) {
@@ -113,9 +115,9 @@ private:
   }
 
   Candidate packFor(double share, Negotiation kind, double deadline, const Candidate& start) {
-    const SchedulingProblem aimed = problem_.aimedAt({deadline});
+    const SchedulingProblem limited = problem_.withLimits({deadline});
     return cheapestOf(allowance_.workers, nextStage(share), [&](size_t, const SchedulingOptions& options) {
-      return negotiate(aimed, table_, start, (allowance_ * share).work, kind, options);
+      return negotiate(limited, table_, start, (allowance_ * share).work, kind, options);
     });
   }
 
@@ -133,7 +135,8 @@ private:
                        Negotiation::Reshape, options.part(0.33, 1));
     };
     const Candidate packed = cheapestOf(TriesEach * allowance_.workers, nextStage(0.68 * share), attempt);
-    best = packFor(0.32 * share, Negotiation::Refine, aim_.deadline, packed.cost < best.cost ? packed : best);
+    best =
+        packFor(0.32 * share, Negotiation::Refine, limits_.deadline, packed.cost < best.cost ? packed : best);
   }
 
   /// Looks for the deadline whose least cost is the budget. Cost falls about as the root of the time.
@@ -147,12 +150,12 @@ private:
       for (const Candidate& other : found)
         start = other.makespan <= deadline && other.cost < start->cost ? &other : start;
       found.push_back(packFor(share / Tries, Negotiation::Reshape, deadline, *start));
-      deadline *= std::clamp(std::pow(found.back().cost / aim_.budget, 2), 0.7, 1.4);
+      deadline *= std::clamp(std::pow(found.back().cost / limits_.budget, 2), 0.7, 1.4);
     }
   }
 
   const SchedulingProblem& problem_;
-  const Aim& aim_;
+  const WorkflowLimits& limits_;
   OptionTable table_;
   const SchedulingOptions& options_;
   Allowance allowance_;
@@ -169,7 +172,7 @@ std::optional<Schedule> improveBySearch(const SchedulingProblem& problem, llvm::
   if (starts.empty() || problem.taskCount() == 0 || options.effort == 0 || options.mustStop() ||
       !OptionTable::fits(problem) ||
       !(annealingPays(problem, allowance) || negotiationPays(problem, allowance)) ||
-      options.bounds.areReachedBy(problem.aim(), starts.front().makespan, starts.front().cost))
+      options.bounds.areReachedBy(problem.limits(), starts.front().makespan, starts.front().cost))
     return std::nullopt;
   std::vector<Candidate> candidates;
   for (const Schedule& start : starts)

@@ -13,7 +13,7 @@ public:
   Negotiator(const SchedulingProblem& problem, const OptionTable& table, const Candidate& start,
              SplitMix random)
       : problem_(problem), graph_(problem.graph()), table_(table), timetable_(problem, table, start),
-        rebuilder_(problem, table), random_(random), best_(start), trial_(start),
+        decoder_(problem, table), random_(random), best_(start), trial_(start),
         meanCost_(start.cost / static_cast<double>(graph_.taskCount())), position_(graph_.vertexCount()),
         isLifted_(graph_.vertexCount()) {
     for (const auto [index, vertex] : llvm::enumerate(graph_.order())) {
@@ -31,7 +31,8 @@ public:
       timetable_.reprice(stiffness, 0.2 * stiffness);
       temperature_ = meanCost_ * between(reshapes ? 0.15 : 0.04, 0.002);
 
-      // Hubs hardly move once tolls are steep, and would spoil a good shape before tolls have built up.
+      // Hubs hardly move once penalties are steep, and would spoil a good shape before penalties have built
+      // up.
       const double hubShare = progress < 0.7 ? 2 : 0.4;
       sweep(reshapes || progress > 0.15 ? hubShare : 0);
       if (progress > 0.4)
@@ -110,23 +111,24 @@ private:
   }
 
   void moveTask(TaskId vertex) {
-    Timetable::Wish wish{random_.chance(0.5), 0, 2 * temperature_ * std::min(1.0, cost(vertex) / meanCost_)};
+    Timetable::Preference preference{random_.chance(0.5), 0,
+                                     2 * temperature_ * std::min(1.0, cost(vertex) / meanCost_)};
     if (random_.chance(0.5) || degree(vertex) > MostEdgesOfPlainTask) {
-      timetable_.settle(vertex, wish, random_);
+      timetable_.settle(vertex, preference, random_);
       return timetable_.keep();
     }
     liftSide(vertex, true, random_.below(4), MostEdgesOfPlainTask, above_);
     liftSide(vertex, false, random_.below(4), MostEdgesOfPlainTask, below_);
     if (random_.chance(0.3))
-      wish.site = random_.among(table_.byCost(vertex));
-    timetable_.settle(vertex, wish, random_);
-    finishMove(vertex, static_cast<bool>(wish.site));
+      preference.site = random_.among(table_.byCost(vertex));
+    timetable_.settle(vertex, preference, random_);
+    finishMove(vertex, static_cast<bool>(preference.site));
   }
 
   /// Any amount, or about what a neighbour would gain or lose at another site.
   double shiftFor(TaskId hub) {
     if (random_.chance(0.4)) {
-      const double reach = problem_.aim().deadline * 0.4 * std::pow(100, -random_.between(0, 1));
+      const double reach = problem_.limits().deadline * 0.4 * std::pow(100, -random_.between(0, 1));
       return random_.between(-reach, reach);
     }
     const llvm::ArrayRef<Edge> parents = graph_.parents(hub);
@@ -143,7 +145,7 @@ private:
     const Timetable::Place old = timetable_.place(hub);
     const SiteId site = random_.chance(0.5) ? old.site : random_.among(table_.byCost(hub));
     const double runtime = table_.at(hub, site).runtime;
-    const double deadline = problem_.aim().deadline;
+    const double deadline = problem_.limits().deadline;
     double start = random_.chance(0.5) ? old.start : old.finish - runtime;
     if (site == old.site || random_.chance(0.3))
       start += shiftFor(hub);
@@ -163,11 +165,11 @@ private:
   void trySchedule() {
     timetable_.copyTo(trial_);
     Change change(graph_.vertexCount());
-    change.deadline = problem_.aim().deadline;
+    change.deadline = problem_.limits().deadline;
     change.repairs = true;
     for (int pass = 0; pass < 3; ++pass) {
-      rebuildWork_ += rebuilder_.rebuild(trial_, change, random_);
-      const bool isOnTime = problem_.aim().isMetBy(trial_.makespan, 0);
+      rebuildWork_ += decoder_.rebuild(trial_, change, random_);
+      const bool isOnTime = problem_.limits().areMetBy(trial_.makespan, 0);
       if (isOnTime && trial_.cost < best_.cost)
         best_ = trial_;
       if (trial_.cost > best_.cost * 1.005)
@@ -180,7 +182,7 @@ private:
   const TaskGraph& graph_;
   const OptionTable& table_;
   Timetable timetable_;
-  Rebuilder rebuilder_;
+  Decoder decoder_;
   SplitMix random_;
   Candidate best_;
   Candidate trial_;

@@ -1,6 +1,6 @@
 // The search for a cheap plan where many tasks compete for the cheap machines, after PathFinder's negotiated
 // congestion (McMurchie and Ebeling, 1995). Tasks take the places that suit them best, even at a full site,
-// and tolls rise there until those that gain least have left.
+// and penalties rise there until those that gain least have left.
 #pragma once
 
 #include "planner/schedule/search/candidate.h"
@@ -9,7 +9,7 @@
 namespace rsl {
 
 enum class Negotiation : uint8_t {
-  /// Tolls start so low that forks and joins move far.
+  /// Penalties start so low that forks and joins move far.
   Reshape,
   Refine,
 };

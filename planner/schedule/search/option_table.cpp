@@ -20,7 +20,7 @@ OptionTable::OptionTable(const SchedulingProblem& problem)
     sites = problem.options(vertex);
     for (const SiteId site : sites)
       options_[(vertex.index() * sites_) + site.index()] = {
-          problem.runtime(vertex, site), problem.ownCost(vertex, site), problem.node(site).wait,
+          problem.runtime(vertex, site), problem.ownCost(vertex, site), problem.wait(vertex, site),
           problem.stageIn(vertex, site).time, problem.stageOut(vertex, site).time};
     std::ranges::stable_sort(
         sites, {}, [&](SiteId site) { return std::pair(at(vertex, site).cost, at(vertex, site).runtime); });

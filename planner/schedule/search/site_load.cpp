@@ -1,15 +1,12 @@
 #include "planner/schedule/search/site_load.h"
 
 namespace rsl {
-namespace {
 
-/// How many tasks of any admitted class a machine holds; nothing if that depends on the class.
 std::optional<double> tasksPerMachine(const SchedulingProblem& problem, SiteId site) {
   const Node& node = problem.node(site);
   std::optional<double> common;
   for (const TaskClassId tasks : problem.workflow().classes.ids()) {
-    const Demand& demand = problem.workflow().classes[tasks].demand();
-    const double count = likeTasksPerMachine(demand, node);
+    const double count = copiesThatFit(heldBy(problem.workflow().classes[tasks].demand()), capacityOf(node));
     if (problem.eligibility().fit(tasks, site).admitted() &&
         std::exchange(common, count).value_or(count) != count)
       return std::nullopt;
@@ -17,24 +14,14 @@ std::optional<double> tasksPerMachine(const SchedulingProblem& problem, SiteId s
   return common;
 }
 
-} // namespace
-
-double likeTasksPerMachine(const Demand& demand, const Node& node) {
-  auto count = [](double capacity, double need) {
-    return need > 0 ? std::floor(capacity / need * (1 + 1e-13)) : Unlimited;
-  };
-  return std::min(
-      {count(node.cpus, demand.cpus), count(node.memory, demand.memory), count(node.gpus, demand.gpus)});
-}
-
 SiteLoad::SiteLoad(const SchedulingProblem& problem, SiteId site)
     : taskCount_(problem.taskCount()), lanes_(taskCount_) {
   const std::optional<double> perMachine = tasksPerMachine(problem, site);
-  if (perMachine && problem.node(site).busy.empty())
+  if (perMachine && problem.node(site).busy.empty() && problem.runningAt(site).empty())
     lanes_ = static_cast<size_t>(
         std::min(*perMachine * problem.sites()[site].machines, static_cast<double>(taskCount_)));
   else if (!problem.node(site).isAnywhere)
-    timeline_.emplace(problem.sites()[site], Timeline::patienceFor(taskCount_));
+    timeline_.emplace(problem, site);
 }
 
 void SiteLoad::clear() {

@@ -7,8 +7,8 @@
 
 namespace rsl {
 
-/// How many tasks of one demand a machine holds at once.
-double likeTasksPerMachine(const Demand& demand, const Node& node);
+/// How many tasks a machine of the site holds at once; nothing if that depends on their classes.
+std::optional<double> tasksPerMachine(const SchedulingProblem& problem, SiteId site);
 
 /// The room at one site while a candidate is replayed, tens of thousands of times a second.
 ///
@@ -20,15 +20,15 @@ public:
 
   void clear();
 
-  Timeline::Slot earliest(const Demand& demand, double ready, double runtime) const {
+  Timeline::Slot earliest(const ResourceVector& needed, double ready, double runtime) const {
     if (timeline_)
-      return timeline_->earliest(demand, ready, runtime);
+      return timeline_->earliest(needed, ready, runtime);
     return {freeAt_.size() < lanes_ || runtime <= 0 ? ready : std::max(ready, freeAt_.front()), 0};
   }
 
-  void reserve(const Demand& demand, Timeline::Slot slot, double runtime) {
+  void reserve(const ResourceVector& needed, Timeline::Slot slot, double runtime) {
     if (timeline_)
-      timeline_->reserve(demand, slot, runtime);
+      timeline_->reserve(needed, slot, runtime);
     else if (runtime > 0 && lanes_ < taskCount_)
       takeLane(slot.start, slot.start + runtime);
   }

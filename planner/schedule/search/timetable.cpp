@@ -4,14 +4,14 @@ namespace rsl {
 namespace {
 
 /// The share of a machine that a task keeps from others like it.
-double shareOfMachine(const Demand& demand, const Node& node) {
-  return 1 / std::max(1.0, likeTasksPerMachine(demand, node));
+double shareOfMachine(const ResourceVector& needed, const Node& node) {
+  return 1 / std::max(1.0, copiesThatFit(needed, capacityOf(node)));
 }
 
 } // namespace
 
 Timetable::Timetable(const SchedulingProblem& problem, const OptionTable& table, const Candidate& start)
-    : graph_(problem.graph()), table_(table), deadline_(problem.aim().deadline),
+    : graph_(problem.graph()), table_(table), deadline_(problem.limits().deadline),
       lanes_(graph_.vertexCount() * problem.sites().size()) {
   const auto tasks = problem.workflow().tasks.ids();
   for (const SiteId site : problem.sites().ids()) {
@@ -20,7 +20,7 @@ Timetable::Timetable(const SchedulingProblem& problem, const OptionTable& table,
     double cost = 0;
     for (const TaskId task : tasks) {
       if (const double runtime = table.at(task, site).runtime; runtime < Unlimited) {
-        share += runtime * shareOfMachine(problem.demand(task), problem.node(site));
+        share += runtime * shareOfMachine(problem.needs(task), problem.node(site));
         seconds += runtime;
         cost += table.at(task, start.sites[task]).cost;
       }
@@ -28,7 +28,7 @@ Timetable::Timetable(const SchedulingProblem& problem, const OptionTable& table,
     const double lanesPerMachine = seconds / std::max(share, 1e-300);
     for (const TaskId task : tasks)
       lanes_[(task.index() * problem.sites().size()) + site.index()] =
-          static_cast<float>(lanesPerMachine * shareOfMachine(problem.demand(task), problem.node(site)));
+          static_cast<float>(lanesPerMachine * shareOfMachine(problem.needs(task), problem.node(site)));
     sites_.add(Congestion(problem.sites()[site], lanesPerMachine, deadline_, cost / seconds));
   }
   for (const TaskId vertex : start.sites.ids()) {
@@ -36,19 +36,15 @@ Timetable::Timetable(const SchedulingProblem& problem, const OptionTable& table,
     places_.add({site, start.starts[vertex], start.starts[vertex] + table.at(vertex, site).runtime});
     load(vertex, places_[vertex], 1);
   }
-  booked_ = places_;
+  loaded_ = places_;
 }
 
 Timetable::Window Timetable::window(TaskId vertex, SiteId site) {
   const OptionTable::Option& option = table_.at(vertex, site);
-  Window window{option.stagedIn, deadline_ - option.stagedOut, option.cost};
-  for (const Edge& edge : graph_.parents(vertex)) {
-    const Place& parent = places_[edge.other];
-    const Transfer transfer = table_.transfer(parent.site, site, edge.bytes);
-    window.firstStart = std::max(window.firstStart, parent.finish + transfer.time);
-    window.cost += transfer.cost;
-  }
-  window.firstStart += option.wait;
+  const Transfer in =
+      arrivalAt(site, graph_.parents(vertex), {option.stagedIn, option.cost}, table_,
+                [&](TaskId parent) { return std::pair(places_[parent].site, places_[parent].finish); });
+  Window window{in.time + option.wait, deadline_ - option.stagedOut, in.cost};
   for (const Edge& edge : graph_.children(vertex)) {
     const Place& child = places_[edge.other];
     const Transfer transfer = table_.transfer(site, child.site, edge.bytes);
@@ -73,21 +69,21 @@ void Timetable::load(TaskId vertex, const Place& place, double sign) {
   work_ += 12;
 }
 
-/// Returns the toll that it paid.
-double Timetable::unbook(TaskId vertex) {
-  const Place& old = booked_[vertex];
+/// Returns the penalty that it paid.
+double Timetable::unload(TaskId vertex) {
+  const Place& old = loaded_[vertex];
   trail_.emplace_back(vertex, old);
   load(vertex, old, -1);
-  return lanes(vertex, old.site) * sites_[old.site].toll(old.start, old.finish);
+  return lanes(vertex, old.site) * sites_[old.site].penalty(old.start, old.finish);
 }
 
-void Timetable::book(TaskId vertex, const Place& place) {
-  change_ += lanes(vertex, place.site) * sites_[place.site].toll(place.start, place.finish);
-  load(vertex, places_[vertex] = booked_[vertex] = place, 1);
+void Timetable::occupy(TaskId vertex, const Place& place) {
+  change_ += lanes(vertex, place.site) * sites_[place.site].penalty(place.start, place.finish);
+  load(vertex, places_[vertex] = loaded_[vertex] = place, 1);
 }
 
-void Timetable::settle(TaskId vertex, const Wish& wish, SplitMix& random) {
-  change_ -= unbook(vertex);
+void Timetable::settle(TaskId vertex, const Preference& preference, SplitMix& random) {
+  change_ -= unload(vertex);
   const SiteId oldSite = places_[vertex].site;
   const Window old = window(vertex, oldSite);
   const double rounding = 1e-12 * deadline_;
@@ -95,7 +91,7 @@ void Timetable::settle(TaskId vertex, const Wish& wish, SplitMix& random) {
   double bestCost = 0;
   // An overlap comes first, then the price.
   std::pair<double, double> bestRank{Unlimited, Unlimited};
-  for (const SiteId site : wish.site ? llvm::ArrayRef(wish.site) : table_.byCost(vertex)) {
+  for (const SiteId site : preference.site ? llvm::ArrayRef(preference.site) : table_.byCost(vertex)) {
     const OptionTable::Option& option = table_.at(vertex, site);
     if (bestRank.first == 0 && option.cost > bestRank.second)
       break;
@@ -104,18 +100,19 @@ void Timetable::settle(TaskId vertex, const Wish& wish, SplitMix& random) {
     const double overlap = room.firstStart - lastStart > rounding ? room.firstStart - lastStart : 0;
     if (std::pair(overlap, room.cost) >= bestRank)
       continue;
-    Congestion::Spot spot{wish.early ? room.firstStart : lastStart, 0};
+    Congestion::Spot spot{preference.early ? room.firstStart : lastStart, 0};
     const double share = std::max(lanes(vertex, site), 1e-9);
     if (overlap == 0) {
       // Never quite 0, so that its sign settles a tie.
-      const double slope = (wish.timePrice + 1e-300) / share;
-      spot = sites_[site].cheapest(room.firstStart, lastStart, option.runtime, wish.early ? slope : -slope);
+      const double slope = (preference.timePrice + 1e-300) / share;
+      spot = sites_[site].cheapest(room.firstStart, lastStart, option.runtime,
+                                   preference.early ? slope : -slope);
       const double periods = Congestion::Periods * std::max(0.0, lastStart - room.firstStart) / deadline_;
-      work_ += 4 + static_cast<size_t>(spot.toll > 0 ? periods / 3 : 0);
+      work_ += 4 + static_cast<size_t>(spot.penalty > 0 ? periods / 3 : 0);
     }
-    const double distance = wish.early ? spot.start + option.runtime : deadline_ - spot.start;
-    const std::pair rank(overlap, room.cost + (share * spot.toll) + (wish.timePrice * distance) +
-                                      (wish.noise > 0 ? random.between(0, wish.noise) : 0));
+    const double distance = preference.early ? spot.start + option.runtime : deadline_ - spot.start;
+    const std::pair rank(overlap, room.cost + (share * spot.penalty) + (preference.timePrice * distance) +
+                                      (preference.noise > 0 ? random.between(0, preference.noise) : 0));
     if (rank < bestRank) {
       best = {site, spot.start, spot.start + option.runtime};
       bestCost = room.cost;
@@ -123,12 +120,12 @@ void Timetable::settle(TaskId vertex, const Wish& wish, SplitMix& random) {
     }
   }
   change_ += bestCost - old.cost;
-  book(vertex, best);
+  occupy(vertex, best);
 }
 
 void Timetable::force(TaskId vertex, SiteId site, double start) {
-  change_ += window(vertex, site).cost - window(vertex, places_[vertex].site).cost - unbook(vertex);
-  book(vertex, {site, start, start + table_.at(vertex, site).runtime});
+  change_ += window(vertex, site).cost - window(vertex, places_[vertex].site).cost - unload(vertex);
+  occupy(vertex, {site, start, start + table_.at(vertex, site).runtime});
 }
 
 bool Timetable::fits(TaskId vertex) {
@@ -145,12 +142,12 @@ void Timetable::keep() {
 
 void Timetable::undo() {
   for (const auto& [vertex, place] : llvm::reverse(trail_)) {
-    Place& booked = booked_[vertex];
-    if (booked.site != place.site || booked.start != place.start) {
-      load(vertex, booked, -1);
+    Place& loaded = loaded_[vertex];
+    if (loaded.site != place.site || loaded.start != place.start) {
+      load(vertex, loaded, -1);
       load(vertex, place, 1);
     }
-    places_[vertex] = booked = place;
+    places_[vertex] = loaded = place;
   }
   keep();
 }

@@ -22,7 +22,7 @@ public:
   /// it was until it settles.
   void lift(TaskId vertex, bool early);
 
-  struct Wish {
+  struct Preference {
     /// Whether it keeps to its parents or to its children, if it cannot keep to both or has no reason to.
     bool early = true;
     /// What it pays for each second further from them.
@@ -32,13 +32,13 @@ public:
     /// If set, the only site that it may take.
     SiteId site = {};
   };
-  /// Takes the place with the least cost and toll between its neighbours, or the one that overlaps least.
-  void settle(TaskId vertex, const Wish& wish, SplitMix& random);
+  /// Takes the place with the least cost and penalty between its neighbours, or the one that overlaps least.
+  void settle(TaskId vertex, const Preference& preference, SplitMix& random);
   /// Goes there, whatever its neighbours say.
   void force(TaskId vertex, SiteId site, double start);
   bool fits(TaskId vertex);
 
-  /// How the cost and the tolls have changed since the last of these two.
+  /// How the cost and the penalties have changed since the last of these two.
   double change() const { return change_; }
   void keep();
   void undo();
@@ -61,8 +61,8 @@ private:
     return lanes_[(vertex.index() * sites_.size()) + site.index()];
   }
   void load(TaskId vertex, const Place& place, double sign);
-  double unbook(TaskId vertex);
-  void book(TaskId vertex, const Place& place);
+  double unload(TaskId vertex);
+  void occupy(TaskId vertex, const Place& place);
 
   const TaskGraph& graph_;
   const OptionTable& table_;
@@ -71,7 +71,7 @@ private:
   std::vector<float> lanes_;
   IdVector<TaskId, Place> places_;
   /// Where each vertex's load is.
-  IdVector<TaskId, Place> booked_;
+  IdVector<TaskId, Place> loaded_;
   std::vector<std::pair<TaskId, Place>> trail_;
   double change_ = 0;
   size_t work_ = 0;

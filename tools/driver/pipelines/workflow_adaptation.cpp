@@ -15,7 +15,7 @@ void spareReplicatedTasks(Session& session, Workflow& workflow) {
   if (names.empty())
     return;
   print(session.err(), "Replicas make {} needless: {}.\n", counted(names.size(), "task"), listed(names));
-  removeTasks(workflow, isSpared, session.compilation().arena);
+  removeTasks(workflow, isSpared);
 }
 
 bool keepWithinDisk(Session& session, Workflow& workflow, double limit) {
@@ -43,14 +43,12 @@ bool keepWithinDisk(Session& session, Workflow& workflow, double limit) {
 
 } // namespace
 
-bool adaptWorkflow(Session& session, Workflow& workflow, const Network& network) {
+bool adaptWorkflow(Session& session, Workflow& workflow) {
   const CommandLine& commandLine = session.commandLine();
   const std::optional<Quantity> disk = commandLine.quantity("--max-disk", dimensions::Data, "500GB");
   if (commandLine.has("--history"))
     learnFromHistory(session, workflow);
   spareReplicatedTasks(session, workflow);
-  if (const std::optional<llvm::StringRef> path = commandLine.value("--progress"))
-    continueFromProgress(session, workflow, network, *path);
   return disk && keepWithinDisk(session, workflow, disk->baseAmount);
 }
 

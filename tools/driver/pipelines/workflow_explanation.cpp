@@ -47,14 +47,15 @@ bool explainUnplaceable(Session& session, const Workflow& workflow, TaskQueries&
 
 class LimitsExplainer {
 public:
-  LimitsExplainer(Session& session, const Workflow& workflow, const Network& network,
-                  llvm::StringRef currency, const SchedulingStrategy& strategy, const SearchOptions& options)
+  LimitsExplainer(Session& session, const Workflow& workflow, const Progress& progress,
+                  const Network& network, llvm::StringRef currency, const SchedulingStrategy& strategy,
+                  const SearchOptions& options)
       : out_(session.out()), currency_(currency), options_(options), strategy_(strategy),
-        eligibility_(workflow, network, session.compilation().environment),
-        problem_(workflow, network, eligibility_) {}
+        eligibility_(workflow, network, session.compilation().environment, progress),
+        problem_(workflow, network, eligibility_, progress) {}
 
   void explain() {
-    const auto [deadline, budget] = problem_.aim();
+    const auto [deadline, budget] = problem_.limits();
     const SchedulingOutcome outcome = planWithin(deadline, budget);
     if (outcome.hasPlan()) {
       print(out_, "Every task fits some node, and there is a plan: makespan {}, cost {}.\n",
@@ -68,8 +69,8 @@ public:
 
     // With no deadline the planner minimises time, and with a distant one, cost.
     bool found = deadline != Unlimited && suggest(planWithin(Unlimited, budget), true, false);
-    found |=
-        budget != Unlimited && suggest(planWithin(std::min(deadline, Aim::Distant), Unlimited), false, true);
+    found |= budget != Unlimited &&
+             suggest(planWithin(std::min(deadline, WorkflowLimits::Distant), Unlimited), false, true);
     found = found || (deadline != Unlimited && budget != Unlimited &&
                       suggest(planWithin(Unlimited, Unlimited), true, true));
     if (!found)
@@ -80,7 +81,7 @@ private:
   void explainTime() {
     constexpr size_t MostSteps = 12;
     const LongestChain chain = findLongestChain(problem_);
-    if (!clearlyLess(problem_.aim().deadline, chain.time)) {
+    if (!clearlyLess(problem_.limits().deadline, chain.time)) {
       print(out_, "\nWith cores and money to spare, its longest chain of tasks would take {}.\n",
             formatDuration(chain.time));
       return;
@@ -98,7 +99,7 @@ private:
   }
 
   SchedulingOutcome planWithin(double deadline, double budget) const {
-    return scheduleWorkflow(problem_.aimedAt({deadline, budget}), strategy_, options_, currency_);
+    return scheduleWorkflow(problem_.withLimits({deadline, budget}), strategy_, options_, currency_);
   }
 
   /// Prints the limits that the outcome's plan meets, rounded up. Returns whether it has one.
@@ -128,14 +129,14 @@ private:
 
 } // namespace
 
-void explainWorkflow(Session& session, const Workflow& workflow, const Network& network,
-                     llvm::StringRef currency, const SchedulingStrategy& strategy,
+void explainWorkflow(Session& session, const Workflow& workflow, const Progress& progress,
+                     const Network& network, llvm::StringRef currency, const SchedulingStrategy& strategy,
                      const SearchOptions& options) {
   TaskQueries queries(workflow, network, session.compilation());
   if (const std::optional<llvm::StringRef> name = session.commandLine().value("--job"))
     explainTask(session, workflow, queries, taskNamed(workflow, *name));
   else if (!explainUnplaceable(session, workflow, queries))
-    LimitsExplainer(session, workflow, network, currency, strategy, options).explain();
+    LimitsExplainer(session, workflow, progress, network, currency, strategy, options).explain();
 }
 
 } // namespace rsl

@@ -6,8 +6,8 @@
 namespace rsl {
 
 /// Prints why tasks fit no node; or, if all do, why the limits leave no plan and which would.
-void explainWorkflow(Session& session, const Workflow& workflow, const Network& network,
-                     llvm::StringRef currency, const SchedulingStrategy& strategy,
+void explainWorkflow(Session& session, const Workflow& workflow, const Progress& progress,
+                     const Network& network, llvm::StringRef currency, const SchedulingStrategy& strategy,
                      const SearchOptions& options);
 
 } // namespace rsl

@@ -20,14 +20,15 @@ const SchedulingStrategy& findSchedulingStrategy(llvm::StringRef name) {
 class WorkflowPipeline final : public TargetPipeline {
 public:
   WorkflowPipeline(Session& session, const Program& program, const Network& network, const Workflow& workflow,
-                   bool hasAddedOrder)
+                   Progress progress, bool hasAddedOrder)
       : session_(session), compilation_(session.compilation()), program_(program), network_(network),
-        workflow_(workflow), hasAddedOrder_(hasAddedOrder) {}
+        workflow_(workflow), progress_(std::move(progress)), hasAddedOrder_(hasAddedOrder) {}
 
   void plan(const PlanHeader& header, const SearchOptions& options) override {
     const SchedulingStrategy& strategy = findSchedulingStrategy(header.strategy);
-    const Eligibility eligibility = placeableEligibility();
-    const SchedulingProblem problem(workflow_, network_, eligibility);
+    reconcileProgress();
+    const Eligibility eligibility = placeableEligibility(progress_);
+    const SchedulingProblem problem(workflow_, network_, eligibility, progress_);
     // With --tradeoff, the plan itself is this share of the work, and the curve is the rest.
     const double share = session_.commandLine().has("--tradeoff") ? 0.1 : 1;
     SchedulingOutcome outcome =
@@ -48,7 +49,7 @@ public:
     plan_.header = header;
     plan_.header.optimal = outcome.verdict == Verdict::Optimal && !hasAddedOrder_;
     verify();
-    const double value = plan_.value(objectiveOf(workflow_));
+    const double value = plan_.value();
     plan_.header.bound = plan_.header.optimal ? value : std::min(value, bound.value_or(0));
     if (hasAddedOrder_)
       plan_.header.bound.reset();
@@ -60,11 +61,12 @@ public:
   void load(const JsonValue& stored) override {
     plan_ = readWorkflowPlan(stored, workflow_, program_.pool, compilation_.diagnostics);
     session_.stopOnErrors();
+    reconcileProgress();
     verify();
   }
 
   std::string summary() const override {
-    return fmt::format("{}, makespan {}, cost {}", counted(workflow_.tasks.size(), "task"),
+    return fmt::format("{}, makespan {}, cost {}", counted(plan_.placedCount(), "task"),
                        formatDuration(plan_.makespan), formatMoney(plan_.cost, program_.currency));
   }
 
@@ -104,8 +106,9 @@ public:
 
   void explain(const SearchOptions& options) override {
     const llvm::StringRef strategy = strategyFrom(session_);
-    explainWorkflow(session_, workflow_, network_, program_.currency, findSchedulingStrategy(strategy),
-                    options);
+    reconcileProgress();
+    explainWorkflow(session_, workflow_, progress_, network_, program_.currency,
+                    findSchedulingStrategy(strategy), options);
   }
 
   void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) override {
@@ -122,16 +125,20 @@ private:
     return {workflow_, network_, plan_, parents, compilation_, session_.commandLine().has(PinFlag.name)};
   }
 
-  Eligibility placeableEligibility() const {
-    Eligibility eligibility(workflow_, network_, compilation_.environment);
-    if (reportUnplaceable(workflow_, network_, eligibility, compilation_.environment,
+  void reconcileProgress() {
+    progress_ = reconcile(std::move(progress_), workflow_, network_, compilation_.environment);
+  }
+
+  Eligibility placeableEligibility(const Progress& progress = {}) const {
+    Eligibility eligibility(workflow_, network_, compilation_.environment, progress);
+    if (reportUnplaceable(workflow_, network_, eligibility, progress, compilation_.environment,
                           compilation_.diagnostics))
       throw CommandFailed{ExitStatus::Infeasible};
     return eligibility;
   }
 
   Replay replayOf(const WorkflowPlan& plan) const {
-    const std::optional<Replay> replay = replayWorkflow(plan, workflow_, network_, compilation_);
+    const std::optional<Replay> replay = replayWorkflow(plan, workflow_, network_, compilation_, progress_);
     if (!replay)
       throw CommandFailed();
     return *replay;
@@ -140,11 +147,12 @@ private:
   static void takeFigures(WorkflowPlan& plan, const Replay& replay) {
     plan.makespan = replay.makespan;
     plan.cost = replay.cost;
+    plan.limits = replay.limits;
   }
 
   void verify() {
     const Replay replay = replayOf(plan_);
-    if (!checkFigures(plan_, replay, workflow_, compilation_.diagnostics))
+    if (!checkFigures(plan_, replay, compilation_.diagnostics))
       throw CommandFailed();
     takeFigures(plan_, replay);
     session_.endPhase("verify");
@@ -197,6 +205,8 @@ private:
   const Program& program_;
   const Network& network_;
   const Workflow& workflow_;
+  /// What has happened so far. The plan is for the rest.
+  Progress progress_;
   /// By `--max-disk`. Another order might do better, so nothing is proved.
   bool hasAddedOrder_;
   WorkflowPlan plan_;
@@ -211,8 +221,11 @@ std::unique_ptr<TargetPipeline> makeWorkflowPipeline(Session& session, Program& 
       *llvm::find_if(program.workflows, [&](const Workflow& each) { return each.name == target.name; });
   workflow.deadline = overrides.deadline.value_or(workflow.deadline);
   workflow.budget = overrides.budget.value_or(workflow.budget);
-  const bool hasAddedOrder = adaptWorkflow(session, workflow, network);
-  return std::make_unique<WorkflowPipeline>(session, program, network, workflow, hasAddedOrder);
+  const bool hasAddedOrder = adaptWorkflow(session, workflow);
+  const std::optional<llvm::StringRef> run = session.commandLine().value("--progress");
+  return std::make_unique<WorkflowPipeline>(session, program, network, workflow,
+                                            run ? readProgress(session, workflow, network, *run) : Progress(),
+                                            hasAddedOrder);
 }
 
 } // namespace rsl

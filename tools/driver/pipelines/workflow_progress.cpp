@@ -1,6 +1,4 @@
 #include "backends/shell/task_scripts.h"
-#include "ir/model/admission.h"
-#include "passes/remaining_work.h"
 #include "tools/driver/pipelines/workflow_adaptation.h"
 #include "tools/runner/node_log.h"
 #include "tools/runner/run_state.h"
@@ -11,18 +9,7 @@
 namespace rsl {
 namespace {
 
-struct TaskProgress {
-  bool isFinished = false;
-  /// For how long it has been running, if it is.
-  std::optional<double> running;
-  /// Where it ran or runs, if that is known.
-  NodeId node;
-};
-
-struct Progress {
-  IdVector<TaskId, TaskProgress> tasks;
-  double elapsed = 0;
-};
+using Stage = TaskProgress::Stage;
 
 Progress progressOfFolder(Session& session, const Workflow& workflow, const Pool& pool,
                           llvm::StringRef path) {
@@ -44,12 +31,15 @@ Progress progressOfFolder(Session& session, const Workflow& workflow, const Pool
     const std::string key = taskKey(task.name);
     const RunTask* ran = byKey.lookup(key);
     // The latest run may have been of only a part.
-    known.isFinished = ran && ran->stage != TaskStage::NotChosen
-                           ? ran->isFinished()
-                           : llvm::sys::fs::exists(fmt::format("{}/state/tasks/{}.done", folder.path(), key));
+    const bool isFinished =
+        ran && ran->stage != TaskStage::NotChosen
+            ? ran->isFinished()
+            : llvm::sys::fs::exists(fmt::format("{}/state/tasks/{}.done", folder.path(), key));
     known.node = ran ? pool.findNode(ran->node) : NodeId();
-    if (ran && isGoing && ran->stage == TaskStage::Running)
-      known.running = now - ran->started;
+    if (isFinished)
+      known.stage = Stage::Finished;
+    else if (ran && isGoing && ran->stage == TaskStage::Running)
+      known = {Stage::Running, known.node, now - ran->started};
   }
   return progress;
 }
@@ -129,11 +119,11 @@ Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& p
       continue;
     namesAny = true;
     const NodeLog::Node& node = *job->node;
-    known.isFinished = node.stage == NodeLog::Stage::Succeeded;
+    known.stage = node.stage == NodeLog::Stage::Succeeded ? Stage::Finished : Stage::Waiting;
     if (const auto [slot, isNew] = slots.try_emplace(node.slot); !node.slot.empty())
       known.node = isNew ? slot->second = nodeOfSlot(pool, node.slot) : slot->second;
     if (node.stage == NodeLog::Stage::Running && node.started + job->delay <= now)
-      known.running = now - node.started - job->delay;
+      known = {Stage::Running, known.node, now - node.started - job->delay};
   }
   if (namesAny)
     return progress;
@@ -142,80 +132,19 @@ Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& p
   throw CommandFailed();
 }
 
-/// Like `tasks`, but for one node alone, and with a task's `work` as its run time.
-TaskClass tiedTo(const Node& node, TaskClass tasks, SourceRange origin, Compilation& compilation) {
-  ExprPool& exprs = compilation.environment.exprs;
-  const Symbol name("Name");
-  if (const Value* own = node.ad->find(name); own && own->isString() && !node.isAnywhere) {
-    std::vector<Condition> conditions = tasks.conditions;
-    const Expr* theirs = exprs.make(Op::Select, exprs.name(Symbol("TARGET")), name);
-    conditions.push_back({exprs.make(Op::Is, {theirs, exprs.literal(*own)}), origin});
-    tasks.conditions = compilation.arena.copy(conditions);
-  }
-  tasks.runtime = nullptr;
-  tasks.scalesWithSpeed = false;
-  return tasks;
-}
-
-/// Shortens the running tasks and ties them to their nodes. Returns what has been spent, at the planned
-/// rates.
-double accountForStarted(const Progress& progress, Workflow& workflow, const Network& network,
-                         Compilation& compilation) {
-  constexpr double LeastShareLeft = 0.1;
-  Admission admission(compilation.environment, network);
-  llvm::DenseMap<std::pair<uint32_t, uint32_t>, std::pair<Fit, TaskClassId>> known;
-  double spent = 0;
-  for (const TaskId id : workflow.tasks.ids()) {
-    const TaskProgress& started = progress.tasks[id];
-    const NodeId where = network.pool().nodes().size() == 1 ? NodeId(0) : started.node;
-    if (!where || !(started.isFinished || started.running))
-      continue;
-    Task& task = workflow.tasks[id];
-    const Node& node = network.pool().nodes()[where];
-    const auto [entry, isNew] = known.try_emplace({task.taskClass.index(), where.index()});
-    auto& [fit, tied] = entry->second;
-    if (isNew)
-      fit = admission.fit(workflow.classOf(id), node);
-    if (!fit.admitted())
-      continue;
-    const Demand demand = workflow.classOf(id).demand();
-    const double runtime = fit.runtime(task.work);
-    spent += started.running.value_or(runtime) * ((demand.cpus * node.price) + (demand.gpus * node.gpuPrice));
-    if (!started.running)
-      continue;
-    if (!tied)
-      tied = workflow.classes.add(tiedTo(node, workflow.classOf(id), task.origin, compilation));
-    task.taskClass = tied;
-    task.work = std::max(runtime - *started.running, LeastShareLeft * runtime);
-  }
-  return spent;
-}
-
 } // namespace
 
-void continueFromProgress(Session& session, Workflow& workflow, const Network& network,
-                          llvm::StringRef path) {
-  const Pool& pool = network.pool();
-  const Progress progress = llvm::sys::fs::is_directory(path)
-                                ? progressOfFolder(session, workflow, pool, path)
-                                : progressOfLog(session, workflow, pool, path);
-  IdVector<TaskId, bool> isFinished;
-  for (const TaskProgress& task : progress.tasks)
-    isFinished.add(task.isFinished);
+Progress readProgress(Session& session, const Workflow& workflow, const Network& network,
+                      llvm::StringRef path) {
+  Progress progress = llvm::sys::fs::is_directory(path)
+                          ? progressOfFolder(session, workflow, network.pool(), path)
+                          : progressOfLog(session, workflow, network.pool(), path);
+  auto countOf = [&](Stage stage) { return std::ranges::count(progress.tasks, stage, &TaskProgress::stage); };
   print(session.err(), "Planning what is left: {} finished and {} running.\n",
-        counted(llvm::count(isFinished, true), "task"),
-        llvm::count_if(progress.tasks, [](const TaskProgress& task) { return task.running.has_value(); }));
-
-  workflow.budget =
-      std::max(0.0, workflow.budget - accountForStarted(progress, workflow, network, session.compilation()));
-  workflow.deadline -= progress.elapsed;
-  if (workflow.deadline <= 0) {
+        counted(countOf(Stage::Finished), "task"), countOf(Stage::Running));
+  if (progress.elapsed >= workflow.deadline)
     session.err() << "The deadline has passed, so this plan is for the earliest finish.\n";
-    workflow.deadline = Unlimited;
-  }
-  removeTasks(workflow, isFinished, session.compilation().arena, [&](TaskId task) {
-    return progress.tasks[task].node ? pool.nodes()[progress.tasks[task].node].zone : ZoneId();
-  });
+  return progress;
 }
 
 } // namespace rsl
