@@ -32,6 +32,8 @@ struct FrontendOptions {
   /// Takes only the first and the last turns of each loop over tasks, and leaves out whatever one task says
   /// of another. What such a program has is exact, so its mistakes are those of the whole.
   bool isSample = false;
+  /// Is asked about a `glob` that matches nothing, and may give the paths that it matched in an earlier run.
+  std::function<std::vector<std::string>(llvm::StringRef pattern)> recallGlob = {};
 };
 
 /// Sets what `time()` gives, and lets `eval()` parse.

@@ -50,8 +50,12 @@ std::optional<Value> Expander::call(Evaluator& /*evaluator*/, const Expr& call, 
     return evaluator_.defer(call, arguments, Dimension::unknown());
   if (key == "classad")
     return verbatimClassAd(evaluator_, call, arguments.front());
-  return networkFunctionArity(call.name) ? callNetwork(call, arguments)
-                                         : files_.call(call, arguments.front());
+  if (networkFunctionArity(call.name))
+    return callNetwork(call, arguments);
+  if (!unsizing_)
+    return files_.call(call, arguments.front());
+  const Value known = files_.recall(call, arguments.front());
+  return known.isPoison() ? unsizing_->giveUp() : known;
 }
 
 Value Expander::callDeclared(const Expr& call, const Scope* scope, Site function) {

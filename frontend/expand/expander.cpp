@@ -66,7 +66,7 @@ Expander::Expander(const LoadedProgram& loaded, Scopes& scopes, const AttributeU
                    const FrontendOptions& options, llvm::vfs::FileSystem& files, Compilation& compilation)
     : loaded_(loaded), scopes_(scopes), units_(units), options_(options), compilation_(compilation),
       evaluator_(compilation.environment, compilation.arena, this), reporter_(compilation.diagnostics),
-      files_(files, compilation, evaluator_, reporter_), program_(scopes.makeProgram()),
+      files_(files, compilation, evaluator_, reporter_, options), program_(scopes.makeProgram()),
       nodeDefaults_(adOfDefaults(compilation.arena, addNodeDefaults)),
       linkDefaults_(adOfDefaults(compilation.arena, addLinkDefaults)) {}
 
@@ -94,6 +94,8 @@ void Expander::poll() {
 }
 
 Value Expander::force(Frame& frame, size_t slot) {
+  if (unsizing_)
+    return forceUnsized(frame, slot);
   Value& memo = frame.slot(slot);
   if (!memo.isCode())
     return memo;

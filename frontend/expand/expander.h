@@ -4,7 +4,8 @@
 //   expander.cpp  slots, and the statements that unroll
 //   members.cpp   what names stand for: declarations, families, attributes and built-ins
 //   choices.cpp   picks and places, which are late
-//   calls.cpp      functions, declared or needing the files or the network
+//   calls.cpp     functions, declared or needing the files or the network
+//   unsized.cpp   a task's command with its requests left as names
 #pragma once
 
 #include "frontend/expand/file_functions.h"
@@ -48,6 +49,9 @@ public:
   Entity* entityAt(Site site);
   /// Evaluates one of a statement's expressions, and keeps nothing.
   Value evaluate(Site site, const ExprSyntax& syntax);
+
+  /// `Task::unsized`, for the task with these assignments. Either may be absent.
+  const Expr* unsized(Entity& task, Site run, Site env);
 
   /// A list with each element checked as a hole of a command is.
   Value wordsOf(Site site, Value list);
@@ -106,8 +110,23 @@ private:
     /// Filled at the first subscript.
     llvm::DenseMap<llvm::StringRef, uint32_t> positions;
   };
+  /// While a command is evaluated again. No slot is written then.
+  struct Unsizing {
+    const Entity* task = nullptr;
+    llvm::SmallDenseMap<const Value*, Value> slots;
+    bool hasQuoted = false;
+    bool hasGivenUp = false;
+
+    Value giveUp() {
+      hasGivenUp = true;
+      return Value::poison();
+    }
+  };
 
   Value force(Frame& frame, size_t slot);
+  Value forceUnsized(Frame& frame, size_t slot);
+  /// Nothing unless this is a request of the task whose command is evaluated again.
+  std::optional<Value> unsizedRequest(const Entity& entity, Symbol name);
   void runTopThunk();
   Value reportCircle(const Thunk& thunk);
   Value computeArgument(Frame& recipe, size_t parameter);
@@ -177,6 +196,9 @@ private:
   /// How many of them are on the machine's stack too.
   uint32_t running_ = 0;
   bool isLong_ = false;
+  Unsizing* unsizing_ = nullptr;
+  /// By a task's declaration: whether it is worth evaluating its command again.
+  llvm::DenseMap<const Statement*, bool> mayQuoteRequests_;
 
   llvm::SmallVector<Site, 0> idle_;
   std::deque<Family> families_;

@@ -10,10 +10,25 @@
 #include <llvm/Support/xxhash.h>
 
 namespace rsl {
+namespace {
+
+std::string keyOfRead(const Expr& call, llvm::StringRef path) {
+  return fmt::format("{} {}", call.name.folded(), path);
+}
+
+const Entity* workflowAround(Site site) {
+  const Entity* entity = site ? site.frame->owner : nullptr;
+  while (entity && !entity->is(StatementKind::Workflow))
+    entity = entity->outer();
+  return entity;
+}
+
+} // namespace
 
 FileFunctions::FileFunctions(llvm::vfs::FileSystem& files, Compilation& compilation, Evaluator& evaluator,
-                             Reporter& reporter)
-    : files_(files), compilation_(compilation), evaluator_(evaluator), reporter_(reporter) {
+                             Reporter& reporter, const FrontendOptions& options)
+    : files_(files), compilation_(compilation), evaluator_(evaluator), reporter_(reporter),
+      options_(options) {
   if (const llvm::ErrorOr<std::string> directory = files.getCurrentWorkingDirectory())
     workingDirectory_ = llvm::StringRef(*directory).rtrim('/').str() + '/';
 }
@@ -25,10 +40,28 @@ Value FileFunctions::call(const Expr& call, Value path) {
          fmt::format("{}() reads its file before planning, so the path must be known then", call.name)});
   if (!path.isString())
     return evaluator_.refuse(path, call.operand(0), "a path", "a string");
-  const std::string key = fmt::format("{} {}", call.name.folded(), path.asString());
-  if (const auto known = results_.find(key); known != results_.end())
-    return known->second;
-  return results_[key] = compute(call, path.asString());
+  const std::string key = keyOfRead(call, path.asString());
+  auto known = results_.find(key);
+  if (known == results_.end())
+    known = results_.try_emplace(key, compute(call, path.asString())).first;
+  if (noted_.insert({&*known, workflowAround(reporter_.position().site)}).second)
+    noteRead(call, compilation_.arena.save(path.asString()), known->second);
+  return known->second;
+}
+
+Value FileFunctions::recall(const Expr& call, Value path) const {
+  const auto known = path.isString() ? results_.find(keyOfRead(call, path.asString())) : results_.end();
+  return known == results_.end() ? Value::poison() : known->second;
+}
+
+void FileFunctions::noteRead(const Expr& call, llvm::StringRef path, Value result) {
+  FileRead& read = reads_.emplace_back(FileRead{normalPath(path), reporter_.rangeOf(call.operand(0)),
+                                                workflowAround(reporter_.position().site), std::nullopt});
+  if (call.name.folded().text() != "glob" || !result.isEagerList())
+    return;
+  read.globbed = {path, {}};
+  for (const Value match : result.asList())
+    read.globbed->paths.push_back(match.asString());
 }
 
 Value FileFunctions::compute(const Expr& call, llvm::StringRef path) {
@@ -58,6 +91,15 @@ Value FileFunctions::glob(const Expr& call, llvm::StringRef pattern) {
       expandGlob(files_, pattern, [&] { evaluator_.charge(100); });
   if (!paths)
     return evaluator_.fail({Code::BadValue, &call.operand(0), llvm::toString(paths.takeError())});
+  if (paths->empty() && options_.recallGlob) {
+    *paths = options_.recallGlob(pattern);
+    if (!paths->empty())
+      compilation_.diagnostics
+          .report(Code::GlobEmptied, reporter_.rangeOf(call.operand(0)),
+                  "\"{}\" matches nothing now, so the {} that it matched in an earlier run stand in", pattern,
+                  counted(paths->size(), "file"))
+          .help("to replace the results with ones made from no files, add --force");
+  }
   llvm::SmallVector<Value> items;
   for (const std::string& path : *paths) {
     items.push_back(evaluator_.makeString(path, call));

@@ -1,21 +1,35 @@
 #pragma once
 
 #include "frontend/expand/reporter.h"
-#include "ir/model/compilation.h"
+#include "frontend/frontend.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 namespace rsl {
 
+/// A call of one of the functions below.
+struct FileRead {
+  /// In normal form.
+  llvm::StringRef path;
+  SourceRange origin;
+  /// The workflow that it stands in, if any.
+  const Entity* workflow = nullptr;
+  /// Of a `glob`: the pattern as it is written, and the matches.
+  std::optional<Globbed> globbed;
+};
+
 /// `glob`, `lines`, `csv` and `filesize`, and whatever else an expansion asks of the file system.
 class FileFunctions {
 public:
   FileFunctions(llvm::vfs::FileSystem& files, Compilation& compilation, Evaluator& evaluator,
-                Reporter& reporter);
+                Reporter& reporter, const FrontendOptions& options);
 
   /// Each function reads a path only once.
   Value call(const Expr& call, Value path);
+  /// What that has given before, or poison.
+  Value recall(const Expr& call, Value path) const;
+  llvm::ArrayRef<FileRead> reads() const { return reads_; }
 
   /// The one spelling of a path: relative to the working directory if it is inside, with no `.`, no `..`
   /// that can be taken out, and no slash at the end.
@@ -34,6 +48,7 @@ public:
 
 private:
   Value compute(const Expr& call, llvm::StringRef path);
+  void noteRead(const Expr& call, llvm::StringRef path, Value result);
   Value glob(const Expr& call, llvm::StringRef pattern);
   Value lines(const Expr& call, llvm::StringRef text);
 
@@ -41,7 +56,10 @@ private:
   Compilation& compilation_;
   Evaluator& evaluator_;
   Reporter& reporter_;
+  const FrontendOptions& options_;
   std::string workingDirectory_;
+  std::vector<FileRead> reads_;
+  llvm::DenseSet<std::pair<const void*, const Entity*>> noted_;
   llvm::StringMap<Value> results_;
   llvm::StringMap<llvm::StringRef> toolSources_;
   std::string observations_;

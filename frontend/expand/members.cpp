@@ -172,6 +172,8 @@ Value Expander::keep(Family family, llvm::ArrayRef<Value> members) {
 Value Expander::familyOf(Entity& entity, Symbol name) {
   if (const auto known = familyValues_.find({&entity, name}); known != familyValues_.end())
     return known->second;
+  if (unsizing_)
+    return unsizing_->giveUp();
   Family family;
   family.name = name.text();
   const size_t keyStart =
@@ -280,6 +282,10 @@ Value Expander::importedNode(Entity& program, Symbol name) {
 llvm::ArrayRef<Value> Expander::entitiesOf(StatementKind kind, std::optional<llvm::ArrayRef<Value>>& memo) {
   if (memo)
     return *memo;
+  if (unsizing_) {
+    unsizing_->giveUp();
+    return {};
+  }
   llvm::SmallVector<Value> handles;
   forEach(program_, {kind, StatementKind::Import}, [&](Site site) {
     if (site.statement->kind == kind) {
@@ -335,7 +341,7 @@ Value Expander::builtIn(Entity& entity, Symbol name, const Expr& where) {
   if (key == "work")
     return Value::quantity(Workflow::AssumedWork, dimensions::Time);
   if (entity.is(StatementKind::Task))
-    return Value::integer(key == "cpus" ? 1 : 0);
+    return unsizedRequest(entity, name).value_or(Value::integer(key == "cpus" ? 1 : 0));
   return entity.is(StatementKind::Link) ? fromAd(*linkDefaults_, Party::Link, name)
                                         : fromAd(*nodeDefaults_, Party::Machine, name);
 }

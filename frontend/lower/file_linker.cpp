@@ -104,6 +104,11 @@ void FileLinker::forEachAncestor(FileId file, llvm::function_ref<void(FileId)> v
   }
 }
 
+void FileLinker::keep(FileId file) {
+  for (Output& output : workflow_.outputs.modifiable(producers_[file].task))
+    output.temporary = output.temporary && output.file != file;
+}
+
 void FileLinker::findNesting() {
   for (const FileId file : workflow_.files.ids()) {
     forEachAncestor(file, [&](FileId directory) {
@@ -111,6 +116,9 @@ void FileLinker::findNesting() {
       workflow_.files[directory].isDirectory = true;
       const Producer& inner = producers_[file];
       const Producer& outer = producers_[directory];
+      // A directory that holds a result is not deleted.
+      if (inner.task && !inner.statement->temporary && outer.task && outer.statement->temporary)
+        keep(directory);
       if (inner.task && outer.task && inner.task != outer.task)
         reportTwoProducers(file, inner, directory, outer);
       else if (outer.task && !inner.task)

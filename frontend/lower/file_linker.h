@@ -30,6 +30,7 @@ private:
   void reportReadAndWritten(FileId file);
   /// Visits the known paths that lead to `file`.
   void forEachAncestor(FileId file, llvm::function_ref<void(FileId)> visit) const;
+  void keep(FileId file);
   void findNesting();
 
   Expander& expander_;

@@ -1,5 +1,6 @@
 #include "frontend/lower/lower_workflow.h"
 
+#include "frontend/lower/feedback.h"
 #include "frontend/lower/file_linker.h"
 #include "frontend/lower/task_classes.h"
 #include "frontend/names/vocabulary.h"
@@ -65,6 +66,7 @@ public:
     addFilesDeclaredIn({&expander_.program(), &entity_}, expander_, workflow_, pool_);
 
     std::vector<Dependency> dependencies = linker_.link();
+    findFeedback(expander_.files(), entity_, workflow_);
     const size_t barriers = addOrderings(dependencies);
     auto graph = TaskGraph::build(tasks.size(), barriers, std::move(dependencies));
     if (const Cycle* cycle = std::get_if<Cycle>(&graph))
@@ -138,6 +140,7 @@ private:
     task.name = entity.name;
     task.origin = entity.site.statement->name.range;
     classes_.describe(statements, task);
+    task.unsized = expander_.unsized(entity, statements[TaskAttribute::Run], statements[TaskAttribute::Env]);
     workflow_.tasks.add(task);
   }
 

@@ -1,7 +1,6 @@
 #include "frontend/readers/glob.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/GlobPattern.h>
 #include <llvm/Support/Path.h>
 
 namespace rsl {
@@ -32,18 +31,41 @@ Folders withSubfolders(llvm::vfs::FileSystem& files, Folders folders, llvm::func
   return folders;
 }
 
-} // namespace
+constexpr size_t MostAlternatives = 1000;
 
-llvm::Expected<std::vector<std::string>> expandGlob(llvm::vfs::FileSystem& files, llvm::StringRef pattern,
-                                                    llvm::function_ref<void()> onEntry) {
-  constexpr size_t MostAlternatives = 1000;
+llvm::SmallVector<llvm::StringRef> partsOfGlob(llvm::StringRef pattern) {
   llvm::SmallVector<llvm::StringRef> parts;
   pattern.split(parts, '/', -1, /*KeepEmpty=*/false);
   if (!parts.empty() && parts.back() == "**")
     parts.push_back("*");
+  return parts;
+}
 
+} // namespace
+
+GlobMatcher::GlobMatcher(llvm::StringRef pattern) : parts_(partsOfGlob(pattern)) {
+  for (const llvm::StringRef part : parts_)
+    if (std::optional<llvm::GlobPattern> matcher =
+            llvm::expectedToOptional(llvm::GlobPattern::create(part, MostAlternatives)))
+      matchers_.push_back(std::move(*matcher));
+}
+
+bool GlobMatcher::matchesFrom(size_t part, llvm::StringRef path, bool orBelow) const {
+  if (matchers_.size() < parts_.size())
+    return false;
+  if (path.empty() || part == parts_.size())
+    return path.empty() && (orBelow || part == parts_.size());
+  const auto [name, rest] = path.ltrim('/').split('/');
+  const bool isHidden = name.starts_with('.') && !parts_[part].starts_with('.');
+  if (parts_[part] == "**")
+    return matchesFrom(part + 1, path, orBelow) || (!isHidden && matchesFrom(part, rest, orBelow));
+  return !isHidden && matchers_[part].match(name) && matchesFrom(part + 1, rest, orBelow);
+}
+
+llvm::Expected<std::vector<std::string>> expandGlob(llvm::vfs::FileSystem& files, llvm::StringRef pattern,
+                                                    llvm::function_ref<void()> onEntry) {
   Folders found{pattern.starts_with('/') ? "/" : ""};
-  for (const llvm::StringRef part : parts) {
+  for (const llvm::StringRef part : partsOfGlob(pattern)) {
     if (part == "**") {
       found = withSubfolders(files, std::move(found), onEntry);
       continue;

@@ -41,8 +41,16 @@ IdLists<FileId, OutputRef> overlappingOutputs(const Workflow& workflow) {
 
 } // namespace
 
-DataFlow::DataFlow(const Workflow& workflow) : workflow_(workflow) {
+DataFlow::DataFlow(const Workflow& workflow)
+    : workflow_(workflow),
+      hasFallible_(llvm::any_of(workflow.classes, std::mem_fn(&TaskClass::allowFailure))) {
   const IdLists<FileId, OutputRef> overlapping = overlappingOutputs(workflow);
+  for (const FileId file : workflow.files.ids()) {
+    Supply supply = Supply::None;
+    for (const OutputRef output : overlapping[file])
+      supply = std::max(supply, workflow.classOf(output.task).allowFailure ? Supply::Fallible : Supply::Sure);
+    supplies_.add(supply);
+  }
   std::vector<OutputRef> read;
   for (const TaskId task : workflow.tasks.ids()) {
     read.clear();
@@ -55,6 +63,21 @@ DataFlow::DataFlow(const Workflow& workflow) : workflow_(workflow) {
     read.erase(llvm::unique(read), read.end());
     reads_.add(read);
   }
+}
+
+std::vector<TaskId> DataFlow::fallibleParents(TaskId task) const {
+  std::vector<TaskId> parents;
+  if (!hasFallible_)
+    return parents;
+  for (const Edge& parent : workflow_.graph.parents(task)) {
+    if (workflow_.graph.isBarrier(parent.other))
+      llvm::append_range(parents, fallibleParents(parent.other));
+    else if (workflow_.classOf(parent.other).allowFailure)
+      parents.push_back(parent.other);
+  }
+  llvm::sort(parents);
+  parents.erase(llvm::unique(parents), parents.end());
+  return parents;
 }
 
 } // namespace rsl

@@ -24,8 +24,19 @@ public:
   /// A number below `workflow.outputs.all().size()`.
   size_t indexOf(OutputRef output) const { return &(*this)[output] - workflow_.outputs.all().data(); }
 
+  /// Whether no task writes this file, or anything in it.
+  bool isSource(FileId file) const { return supplies_[file] == Supply::None; }
+  /// Whether only tasks that are allowed to fail write it, so that its readers may have to do without.
+  bool isOptional(FileId file) const { return supplies_[file] == Supply::Fallible; }
+  /// The parents of a task, directly or through a barrier, that are allowed to fail.
+  std::vector<TaskId> fallibleParents(TaskId task) const;
+
 private:
+  enum class Supply : uint8_t { None, Fallible, Sure };
+
   const Workflow& workflow_;
+  bool hasFallible_;
+  IdVector<FileId, Supply> supplies_;
   IdLists<TaskId, OutputRef> reads_;
 };
 

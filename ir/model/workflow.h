@@ -79,6 +79,8 @@ struct Task {
   Value command;
   /// A record, a late one, or undefined.
   Value env;
+  /// If those two quote a request such as `cpus`: a list of them, with each request left as its name.
+  const Expr* unsized = nullptr;
 };
 
 struct Replica {
@@ -112,6 +114,20 @@ struct Tool {
   llvm::StringRef source;
 };
 
+/// A file that the program reads as it is compiled, or a pattern that it expands, which a task would change.
+struct Feedback {
+  llvm::StringRef path;
+  SourceRange origin;
+  /// The output that would change it.
+  FileId output;
+};
+
+/// What a `glob` has matched.
+struct Globbed {
+  llvm::StringRef pattern;
+  std::vector<llvm::StringRef> paths;
+};
+
 struct Workflow {
   llvm::StringRef name;
   SourceRange origin;
@@ -127,6 +143,10 @@ struct Workflow {
   IdLists<TaskId, Output> outputs;
   IdLists<TaskId, Tool> tools;
   TaskGraph graph;
+
+  std::vector<Feedback> feedback;
+  /// The patterns that match no task's output.
+  std::vector<Globbed> globs;
 
   /// How many tasks state neither `work` nor `runtime`, and so are given `AssumedWork`.
   size_t assumedCount = 0;

@@ -90,6 +90,9 @@ public:
   llvm::ArrayRef<T> operator[](IdT id) const {
     return {items_.data() + starts_[id.index()], items_.data() + starts_[id.index() + 1]};
   }
+  llvm::MutableArrayRef<T> modifiable(IdT id) {
+    return {items_.data() + starts_[id.index()], items_.data() + starts_[id.index() + 1]};
+  }
   size_t size() const { return starts_.size() - 1; }
   llvm::ArrayRef<T> all() const { return items_; }
 

@@ -1,0 +1,95 @@
+// What a task asks of the scheduler is no reason to run it again, even where its command quotes it. So such
+// a command is evaluated a second time, with the requests as late values.
+#include "frontend/expand/expander.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace rsl {
+namespace {
+
+/// The dimension of a request, or nothing for any other attribute.
+std::optional<Dimension> dimensionOfRequest(Symbol name) {
+  const llvm::StringRef key = name.folded().text();
+  if (key == "cpus" || key == "gpus")
+    return dimensions::Plain;
+  if (key == "memory" || key == "disk")
+    return dimensions::Data;
+  return key == "timeout" ? std::optional(dimensions::Time) : std::nullopt;
+}
+
+bool mentionsRequest(const Block& block) {
+  auto isRequest = [](const Expr& part) {
+    return (part.op == Op::Name || part.op == Op::Select) && dimensionOfRequest(part.name);
+  };
+  return llvm::any_of(block.statements, [&](const Statement& statement) {
+    return (statement.kind != StatementKind::Condition && statement.value.expr &&
+            anyPart(*statement.value.expr, isRequest)) ||
+           (statement.body && mentionsRequest(*statement.body)) ||
+           (statement.otherwise && mentionsRequest(*statement.otherwise));
+  });
+}
+
+} // namespace
+
+std::optional<Value> Expander::unsizedRequest(const Entity& entity, Symbol name) {
+  const std::optional<Dimension> dimension =
+      unsizing_ && &entity == unsizing_->task ? dimensionOfRequest(name) : std::nullopt;
+  if (!dimension)
+    return std::nullopt;
+  unsizing_->hasQuoted = true;
+  return Value::late(compilation_.environment.exprs.name(name.folded()), *dimension);
+}
+
+Value Expander::forceUnsized(Frame& frame, size_t slot) {
+  constexpr size_t MostSlots = 100;
+  const Value& memo = frame.slot(slot);
+  const size_t variables = frame.index->variables.size();
+  const Statement* statement = slot < variables ? nullptr : &frame.statements()[slot - variables];
+  const bool isAssignment = statement && statement->kind == StatementKind::Assignment;
+  const bool isFormula = isAssignment || (statement && statement->kind == StatementKind::Let);
+  if (!isFormula || (&frame.owner->real() != unsizing_->task && !memo.isCode()))
+    return memo.isCode() ? unsizing_->giveUp() : memo;
+  if (const std::optional<Value> request =
+          isAssignment ? unsizedRequest(frame.owner->real(), statement->name.symbol) : std::nullopt)
+    return *request;
+
+  const auto [known, isNew] = unsizing_->slots.try_emplace(&memo, Value::poison());
+  if (!isNew)
+    return known->second.isPoison() ? unsizing_->giveUp() : known->second;
+  if (unsizing_->slots.size() > MostSlots)
+    return unsizing_->giveUp();
+  const Value value = asPlainList(evaluate({&frame, statement}, statement->value));
+  return unsizing_->slots[&memo] = value;
+}
+
+const Expr* Expander::unsized(Entity& task, Site run, Site env) {
+  if (!run || options_.isSample || compilation_.diagnostics.hasErrors())
+    return nullptr;
+  const auto [mayQuote, isNew] = mayQuoteRequests_.try_emplace(task.site.statement);
+  if (isNew)
+    mayQuote->second = mentionsRequest(*run.frame->index->block) || llvm::any_of(task.parts, [](Frame* part) {
+                         return mentionsRequest(*part->index->block);
+                       });
+  if (!mayQuote->second)
+    return nullptr;
+
+  // Where a late value will not do, the command counts as it is. That is no mistake of the program's.
+  Unsizing unsizing;
+  unsizing.task = &task;
+  const llvm::SaveAndRestore active(unsizing_, &unsizing);
+  Diagnostics real = std::exchange(compilation_.diagnostics, {});
+  llvm::SmallVector<const Expr*, 2> parts;
+  try {
+    for (const Site site : {run, env})
+      parts.push_back(evaluator_.lift(site ? valueAt(site) : Value()));
+  } catch (const ExpansionStopped&) {
+    unsizing.giveUp();
+    mayQuote->second = false;
+  }
+  const bool hasFailed = std::exchange(compilation_.diagnostics, std::move(real)).hasErrors();
+  if (hasFailed || unsizing.hasGivenUp || !unsizing.hasQuoted || parts.front()->op == Op::Literal)
+    return nullptr;
+  return compilation_.environment.exprs.make(Op::EagerList, parts);
+}
+
+} // namespace rsl
