@@ -32,10 +32,14 @@ std::error_code writeTo(llvm::raw_fd_ostream& out, Writer write) {
   return error;
 }
 
-std::error_code writeNew(const std::string& path, Writer write) {
-  std::error_code error;
-  llvm::raw_fd_ostream out(path, error);
-  return error ? error : writeTo(out, write);
+mode_t maskOf(Access access) { return access == Access::OwnerOnly ? 0700 : 0777; }
+
+std::error_code writeNew(const std::string& path, Writer write, mode_t mode = 0666) {
+  const int descriptor = open(path.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, mode);
+  if (descriptor < 0)
+    return llvm::errnoAsErrorCode();
+  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
+  return writeTo(out, write);
 }
 
 /// createUniquePath would fill in a '%' in the folder's name too.
@@ -46,13 +50,13 @@ std::string uniquePathIn(llvm::StringRef folder, llvm::StringRef prefix) {
 }
 
 /// Gives an open file the owner, group and permissions of the one at `path`, as far as this user may.
-void copyAccess(const std::string& path, int descriptor) {
+void copyAccess(const std::string& path, int descriptor, Access access) {
   struct stat old{};
   if (stat(path.c_str(), &old) != 0)
     return;
   if (fchown(descriptor, old.st_uid, old.st_gid) != 0)
     std::ignore = fchown(descriptor, static_cast<uid_t>(-1), old.st_gid);
-  std::ignore = fchmod(descriptor, old.st_mode & 0777);
+  std::ignore = fchmod(descriptor, old.st_mode & maskOf(access));
 }
 
 using Renames = std::vector<std::pair<std::string, std::string>>;
@@ -125,20 +129,22 @@ void reportForeign(llvm::StringRef path, Diagnostics& diagnostics) {
 
 } // namespace
 
-std::error_code replaceAtomically(const std::string& path, Writer write, Durability durability) {
+std::error_code replaceAtomically(const std::string& path, Writer write, Durability durability,
+                                  Access access) {
+  const mode_t mode = 0666 & maskOf(access);
   const std::string folder =
       llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path).str() : ".";
   const std::string temporary = uniquePathIn(folder, ".rslc-");
   // Where the system allows it, the file has no name until it is whole, so that a kill leaves no litter.
   int descriptor =
-      fs::exists("/proc/self/fd") ? open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+      fs::exists("/proc/self/fd") ? open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode) : -1;
   const bool isNameless = descriptor >= 0;
   if (!isNameless)
-    descriptor = open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    descriptor = open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
   if (descriptor < 0)
     return llvm::errnoAsErrorCode();
   const llvm::FileRemover remover(temporary);
-  copyAccess(path, descriptor);
+  copyAccess(path, descriptor, access);
 
   llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
   std::error_code unfinished;
@@ -156,7 +162,7 @@ std::error_code replaceAtomically(const std::string& path, Writer write, Durabil
 }
 
 bool writeResultFile(llvm::StringRef path, llvm::raw_ostream& standardOutput, Writer write,
-                     Diagnostics& diagnostics) {
+                     Diagnostics& diagnostics, Access access) {
   if (path == "-" || path == "/dev/stdout") {
     write(standardOutput);
     return true;
@@ -175,15 +181,16 @@ bool writeResultFile(llvm::StringRef path, llvm::raw_ostream& standardOutput, Wr
   if (const llvm::StringRef folder = llvm::sys::path::parent_path(real); !exists && !folder.empty())
     error = fs::create_directories(folder);
   if (!error)
-    error = exists && !fs::is_regular_file(status) ? writeNew(path.str(), write)
-                                                   : replaceAtomically(real.str().str(), write);
+    error = exists && !fs::is_regular_file(status)
+                ? writeNew(path.str(), write)
+                : replaceAtomically(real.str().str(), write, Durability::Cached, access);
   if (error)
     diagnostics.report(Code::CannotWrite, {}, "cannot write '{}': {}", path, error.message());
   return !error;
 }
 
-OutputFolder::OutputFolder(llvm::StringRef path, Diagnostics& diagnostics)
-    : path_(path.rtrim('/').empty() ? path : path.rtrim('/')), diagnostics_(diagnostics) {}
+OutputFolder::OutputFolder(llvm::StringRef path, Diagnostics& diagnostics, Access access)
+    : path_(path.rtrim('/').empty() ? path : path.rtrim('/')), diagnostics_(diagnostics), access_(access) {}
 
 OutputFolder::~OutputFolder() {
   if (!staging_.empty())
@@ -219,8 +226,8 @@ void OutputFolder::write(llvm::StringRef name, Writer write, bool executable) {
     return;
   const std::string staged = fmt::format("{}/{}", staging_, name);
   names_.push_back(name.str());
-  if (succeeded(writeNew(staged, write), fmt::format("{}/{}", path_, name)) && executable)
-    succeeded(fs::setPermissions(staged, fs::perms(fs::all_all & ~fs::getUmask())), staged);
+  succeeded(writeNew(staged, write, (executable ? 0777 : 0666) & maskOf(access_)),
+            fmt::format("{}/{}", path_, name));
 }
 
 std::optional<std::vector<std::string>> OutputFolder::readManifest() {

@@ -10,13 +10,14 @@
 
 namespace rsl {
 
-void emitForEngine(llvm::StringRef engine, const PlannedWorkflow& planned, OutputFolder& folder) {
-  if (engine == "make")
-    emitMake(planned, folder);
-  else if (engine == "slurm")
-    emitSlurm(planned, folder);
-  else
-    emitHTCondor(planned, folder);
+std::vector<TaskId> oneTaskOfEachKind(const PlannedWorkflow& planned) {
+  llvm::DenseSet<std::pair<uint32_t, uint32_t>> seen;
+  std::vector<TaskId> tasks;
+  for (const TaskId task : planned.plan.placedTasks())
+    if (seen.insert({planned.workflow.tasks[task].taskClass.index(), planned.plan.tasks[task].node.index()})
+            .second)
+      tasks.push_back(task);
+  return tasks;
 }
 
 std::vector<TaskId> tasksByStart(const WorkflowPlan& plan) {

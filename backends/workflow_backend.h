@@ -18,18 +18,16 @@ struct PlannedWorkflow {
   Compilation& compilation;
   /// Whether each job goes to the very host of the plan, and not to any like it.
   bool pinned = false;
+  llvm::StringRef currency = {};
 
+  /// False for a barrier, and for a task that had finished when the plan was made.
+  bool isPlaced(TaskId vertex) const { return !workflow.graph.isBarrier(vertex) && plan.tasks[vertex].node; }
   const Node& nodeOf(TaskId task) const { return network.pool().nodes()[plan.tasks[task].node]; }
 };
 
-/// `NAME.dag`, its submit files and the tasks' scripts. Reports what HTCondor cannot carry.
-void emitHTCondor(const PlannedWorkflow& planned, OutputFolder& folder);
-/// `Makefile` and the tasks' scripts.
-void emitMake(const PlannedWorkflow& planned, OutputFolder& folder);
-/// `submit.sh` and the tasks' scripts.
-void emitSlurm(const PlannedWorkflow& planned, OutputFolder& folder);
-/// One of those three, by its name in `--to`.
-void emitForEngine(llvm::StringRef engine, const PlannedWorkflow& planned, OutputFolder& folder);
+/// One placed task for each pair of a class and a node. What a scheduler is told differs only by these.
+std::vector<TaskId> oneTaskOfEachKind(const PlannedWorkflow& planned);
+
 void emitDot(const PlannedWorkflow& planned, llvm::raw_ostream& out);
 
 /// The plan for a person, on one screen whatever its size.

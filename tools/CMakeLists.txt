@@ -1,8 +1,7 @@
-rsl_library(rsl_runner FOLDERS runner PUBLIC rsl_support)
 rsl_library(rsl_lint FOLDERS lint PUBLIC rsl_frontend PRIVATE rsl_schedule rsl_syntax)
 rsl_embed(rsl_lint diagnostics_page.inc ${PROJECT_SOURCE_DIR}/docs/diagnostics.md)
 rsl_library(rsl_lsp FOLDERS lsp PUBLIC rsl_support PRIVATE rsl_lint rsl_stdlib rsl_syntax)
-rsl_library(rsl_driver FOLDERS driver driver/commands driver/pipelines PUBLIC rsl_plan PRIVATE
+rsl_library(rsl_driver FOLDERS driver driver/commands driver/pipelines driver/running PUBLIC rsl_plan PRIVATE
   rsl_backends
   rsl_explain
   rsl_deploy
@@ -10,7 +9,7 @@ rsl_library(rsl_driver FOLDERS driver driver/commands driver/pipelines PUBLIC rs
   rsl_lint
   rsl_lsp
   rsl_match
-  rsl_runner
+  rsl_runtime
   rsl_schedule
   rsl_select
   rsl_syntax

@@ -1,6 +1,7 @@
 #include "backends/htcondor/submit_file.h"
 #include "backends/htcondor/submit_syntax.h"
 #include "backends/shell/task_scripts.h"
+#include "backends/shell/task_texts.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -10,8 +11,8 @@ namespace {
 
 class DagWriter {
 public:
-  DagWriter(const PlannedWorkflow& planned, const Jobs& jobs, OutputFolder& folder)
-      : planned_(planned), workflow_(planned.workflow), jobs_(jobs), folder_(folder),
+  DagWriter(const PlannedWorkflow& planned, const Jobs& jobs, const PlanOrder& order, OutputFolder& folder)
+      : planned_(planned), workflow_(planned.workflow), jobs_(jobs), order_(order), folder_(folder),
         quote_(llvm::StringRef(folder.path()).contains(' ') ? "\"" : "") {}
 
   void write(llvm::raw_ostream& out) {
@@ -24,17 +25,19 @@ public:
         llvm::make_filter_range(idsBelow<TaskId>(workflow_.graph.vertexCount()),
                                 [&](TaskId vertex) { return jobs_.jobOf(vertex) == vertex; });
     for (const TaskId vertex : vertices) {
-      if (workflow_.graph.isBarrier(vertex))
-        print(out, "\nJOB {} {} NOOP\n", nodeName(vertex), submitFileOf(TaskId(0)));
+      if (!planned_.isPlaced(vertex))
+        print(out, "\nJOB {} {} NOOP\n", nodeName(vertex), anySubmitFile());
       else
         writeNode(vertex, priorities[vertex], out);
     }
     out << '\n';
     for (const TaskId vertex : vertices) {
-      if (jobs_.parents(vertex).empty())
+      const auto awaited =
+          llvm::to_vector(llvm::concat<const TaskId>(jobs_.parents(vertex), order_.predecessors(vertex)));
+      if (awaited.empty())
         continue;
       out << "PARENT";
-      for (const TaskId parent : jobs_.parents(vertex))
+      for (const TaskId parent : awaited)
         out << ' ' << nodeName(parent);
       out << " CHILD " << nodeName(vertex) << '\n';
     }
@@ -45,6 +48,13 @@ PRE_SKIP ALL_NODES 99
 SCRIPT POST ALL_NODES {0} after $JOB $RETRY $RETURN $JOBID
 )",
           scriptCommand());
+    if (!order_.isEmpty())
+      print(out, R"(
+# Some dependencies only keep the plan's order. So a node whose job has failed ends well, and this one fails.
+FINAL outcome {} NOOP
+SCRIPT POST outcome {} finish $DAG_STATUS
+)",
+            anySubmitFile(), scriptCommand());
   }
 
 private:
@@ -63,11 +73,14 @@ private:
     return quote_.empty() ? path : "/usr/bin/env -Sbash\\_" + llvm::join(llvm::split(path, ' '), "\\_");
   }
 
+  llvm::StringRef anySubmitFile() { return submitFileOf(jobs_.byStart().front()); }
+
   llvm::StringRef submitFileOf(TaskId task) {
     llvm::StringRef& name =
         byClassAndNode_[{workflow_.tasks[task].taskClass.index(), planned_.plan.tasks[task].node.index()}];
     if (name.empty()) {
-      const std::string text = submitFileFor(planned_, task, folder_.path());
+      const std::string text =
+          submitFileFor(planned_, task, folder_.path(), folder_.path() + "/rslc-sandbox.sh") + "\nqueue\n";
       const auto [entry, isNew] = byText_.try_emplace(text);
       if (isNew) {
         const std::string file =
@@ -84,9 +97,8 @@ private:
     const std::string name = nodeName(job);
     const uint32_t retries = workflow_.classOf(job).retries;
     out << "\nJOB " << name << ' ' << submitFileOf(job) << "\nVARS " << name << " rsl_job=\"" << job.index()
-        << "\" rsl_log=\"" << taskKey(workflow_.tasks[job].name)
-        << (jobs_.members(job).size() > 1 ? ".job\"" : "\"") << (retries > 0 ? " rsl_retry=\"$(RETRY)\"" : "")
-        << "\nPRIORITY " << name << ' ' << priority << '\n';
+        << "\" rsl_log=\"" << taskKey(workflow_.tasks[job].name) << ".job\""
+        << (retries > 0 ? " rsl_retry=\"$(RETRY)\"" : "") << "\nPRIORITY " << name << ' ' << priority << '\n';
     if (retries > 0)
       out << "RETRY " << name << ' ' << retries << '\n';
   }
@@ -94,37 +106,12 @@ private:
   const PlannedWorkflow& planned_;
   const Workflow& workflow_;
   const Jobs& jobs_;
+  const PlanOrder& order_;
   OutputFolder& folder_;
   llvm::StringRef quote_;
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, llvm::StringRef> byClassAndNode_;
   llvm::StringMap<std::string> byText_;
 };
-
-/// Why a sandbox cannot hold this file where the task expects it; empty if it can.
-llvm::StringRef whyNotInSandbox(llvm::StringRef path) {
-  const llvm::StringRef top = path.split('/').first;
-  if (top == "..")
-    return "it leads out of the working directory";
-  if (top == ".")
-    return "it is the working directory itself";
-  return top == "rslc-in" || top == "rslc-out" ? "the job needs that name for itself" : "";
-}
-
-void checkFiles(const Workflow& workflow, Diagnostics& diagnostics) {
-  for (const TaskId task : workflow.tasks.ids()) {
-    auto check = [&](FileId file) {
-      const llvm::StringRef path = workflow.files[file].path;
-      if (const llvm::StringRef reason = whyNotInSandbox(path); !reason.empty())
-        diagnostics
-            .report(Code::CannotEmit, workflow.tasks[task].origin,
-                    "HTCondor cannot transfer \"{}\" for '{}': {}", path, workflow.tasks[task].name, reason)
-            .help("use another path; an absolute one is taken to be on a shared file system");
-    };
-    llvm::for_each(workflow.inputs[task], check);
-    for (const Output& output : workflow.outputs[task])
-      check(output.file);
-  }
-}
 
 } // namespace
 
@@ -137,18 +124,19 @@ void emitHTCondor(const PlannedWorkflow& planned, OutputFolder& folder) {
         .help("choose one without quotes, backslashes or any of $ , ; =");
     return;
   }
-  if (planned.workflow.tasks.empty()) {
+  if (planned.plan.placedCount() == 0) {
     diagnostics.report(Code::CannotEmit, planned.workflow.origin,
                        "'{}' has no tasks, and DAGMan takes no empty DAG", planned.workflow.name);
     return;
   }
-  checkFiles(planned.workflow, diagnostics);
+  checkSandboxFiles(planned.workflow, diagnostics);
   const Jobs jobs(planned);
-  writeTaskScripts(planned, jobs, folder);
+  const PlanOrder order(planned, jobs, RunEngine::HTCondor);
+  writeTaskScripts(planned, jobs, order, folder);
   writeRuntimeScript("htcondor/engine.sh", folder);
   writeRuntimeScript("htcondor/sandbox.sh", folder);
   folder.write(safeName(planned.workflow.name) + ".dag",
-               [&](llvm::raw_ostream& out) { DagWriter(planned, jobs, folder).write(out); });
+               [&](llvm::raw_ostream& out) { DagWriter(planned, jobs, order, folder).write(out); });
 }
 
 } // namespace rsl

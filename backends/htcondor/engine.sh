@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The side of a DAG that runs where it was submitted. The first argument names the function to call.
+# The side of an emitted DAG that runs where it was submitted. The first argument names the function to call.
 #
 # A job gets one folder, state/transfer/JOB/rslc-in, of links to its inputs, and sends back one, rslc-out. So no
 # file's name is ever in a submit file, no job is held for a missing one, and an output arrives whole or not at all.
@@ -8,75 +8,92 @@
 dag=$folder/$workflow.dag
 nothing_to_do=99
 
-# The first script of each submission begins the run, unless rslc has.
+# The first script of each submission begins the run.
 join_run() {
     local submission known=''
     submission="${CONDOR_ID-} $(identify "$dag.condor.sub")"
     {
-        flock 8 2>/dev/null
+        flock 5 2>/dev/null
         [ ! -f "$run/submission" ] || read -r known <"$run/submission"
         [ "$known" != "${submission# }" ] || return 0
-        [ "$known" = expected ] || bash "$folder/rslc-survey.sh" begin htcondor || return
-        echo "$submission" >"$run/submission" && : >"$run/submitted"
-    } 8>>"$dag.turn"
+        # The DAG that this folder has in the queue is this one.
+        ! grep -qsxF "folder $folder" .rslc/active || rm .rslc/active
+        (take_lock && bash "$folder/rslc-survey.sh" begin htcondor && leave_jobs_behind) 2>"$dag.refusal" || return
+        rm -f -- "$dag.refusal"
+        echo "$submission" >"$run/submission"
+    } 5>>"$dag.turn"
 }
 
-# Adds to $sent the inputs of the loaded task that its job cannot get by itself. Fails if one is missing.
+# Adds to $sent the inputs of the open task that its job cannot get by itself. Fails if one is missing. A replica
+# that is a file here is sent from here, as the job's machine may not have it.
 list_sent() {
-    local path at status=0
-    local -A is_fetched=()
-    for ((at = 0; at < ${#replicas[@]}; at += 3)); do
-        path=${replicas[at]}
-        [[ $path != .rslc/tools/* ]] || { fetch_once "${replicas[@]:at:3}"; continue; }
-        drop_outdated_copy "$path" "${replicas[at + 1]}"
-        [[ -e $path && ! -s $state/fetched/${replicas[at + 1]%-*} ]] || is_fetched[$path]=1
+    local path at remote=() all=("${replicas[@]}")
+    for ((at = 0; at < ${#all[@]}; at += 3)); do
+        replicas=("${all[@]:at:3}")
+        [[ ${all[at + 2]} == *://* || ! -e ${all[at + 2]} ]] || fetch_inputs
+    done
+    replicas=("${all[@]}")
+    local -A is_remote=()
+    for ((at = 0; at < ${#all[@]}; at += 3)); do
+        ! needs_fetching "${all[@]:at:2}" || { is_remote[${all[at]}]=1 && remote+=("${all[at]}"); }
     done
     for path in "${inputs[@]}"; do
-        [[ $path != /* && -z ${is_fetched[$path]-} ]] || continue
-        if [ -e "$path" ]; then sent+=("$PWD/${path%/}"); elif ! $follows; then all_exist input "$path" || status=1; fi
+        [[ $path != /* ]] || remote+=("$path")
+        [[ $path == /* || -n ${is_remote[$path]-} || ! -e $path ]] || sent+=("$PWD/${path%/}")
     done
-    return "$status"
+    $follows || have_inputs "${remote[@]}"
 }
 
-# Real folders with links to the files, as HTCondor follows a link to a file and not one to a folder.
+# Real folders with links to the files, as HTCondor follows a link to a file and not one to a folder. It does not
+# count what is behind the links, so the submit file is told.
 link_inputs() {
-    local present=() path
-    for path in "${sent[@]}"; do [ ! -e "$path" ] || present+=("$path"); done
+    local size
     mkdir -p -- "$transfer/links$PWD" || return
     # A link that leads nowhere inside a directory is left out, and so is the second of two that overlap.
-    in_batches present cp -RLs --parents --no-preserve=mode -t "$transfer/links" -- 2>>"$transfer/links.err"
-    mv -- "$transfer/links$PWD" "$transfer/rslc-in/files"
+    in_batches sent cp -RLs --parents --no-preserve=mode -t "$transfer/links" -- 2>>"$transfer/links.err"
+    mv -- "$transfer/links$PWD" "$transfer/rslc-in/files" || return
+    size=$(du -skL --apparent-size -- "$transfer/rslc-in")
+    echo "rsl_input_kib = ${size%%[^0-9]*}" >"$transfer/size.sub"
+}
+
+# give_up RETRY STATUS: ends a script for a job that has failed.
+give_up() {
+    keeps_order && [ "$1" -ge "$retries" ] && block "$job" && exit "$2"
+    exit 1
 }
 
 # before NODE RETRY: the PRE script.
 before() {
-    local node=${1##*-} member parent follows sent=() starting=()
-    [ "$node" -lt "$task_count" ] || exit "$nothing_to_do"
+    local member parent follows is_ready sent=() saved=''
+    [ "${1##*-}" -lt "$task_count" ] || exit "$nothing_to_do"
     join_run || exit
-    transfer=$state/transfer/$node
+    open_task "${1##*-}"
+    ! is_blocked "$job" || exit "$nothing_to_do"
+    transfer=$state/transfer/$job
     rm -rf -- "$transfer" && mkdir -p -- "$transfer/rslc-in" || exit
 
-    load_task "$node"
     for member in "${members[@]}"; do
-        load_task "$member"
+        open_task "$member"
         is_held_up && continue
         follows=false
-        for parent in "${after[@]}" "${producers[@]}"; do [[ " ${starting[*]} " != *" $parent "* ]] || follows=true; done
+        for parent in "${after[@]}" "${producers[@]}"; do [ -z "${starting[parent]-}" ] || follows=true; done
         if ! is_due || { ! $follows && pass_if_unchanged; }; then continue; fi
-        if { list_sent && make_way; } >"$record.out" 2>"$record.err"; then
-            starting+=("$id")
-            report queued
-        else
-            fail "$2" 'it could not be submitted' || held_up[$id]=1
-        fi
+        turn_logs
+        {
+            list_sent && is_ready=true || is_ready=false
+            begin_attempt "$2" && $is_ready && make_way
+        } >"$log.out" 2>"$log.err" && starting[id]=$2 && order+=("$id") &&
+            saved+="followed_$id() { followed=(${followed[*]@Q}); }"$'\n' && continue
+        fail "$2" 'it could not be submitted' || held_up[$id]=1
     done
-    if [ "${#starting[@]}" = 0 ]; then
+    if [ "${#order[@]}" = 0 ]; then
         rm -rf -- "$transfer"
-        [ "${#held_up[@]}" = 0 ] && exit "$nothing_to_do" || exit 1
+        [ "${#held_up[@]}" = 0 ] || give_up "$2" "$nothing_to_do"
+        exit "$nothing_to_do"
     fi
 
-    declare -p stamps starting held_up >"$transfer/before.sh"
-    { cat -- "$folder/rslc-task.sh" && declare -f "${starting[@]/#/task_}" && declare -p starting; } >"$transfer/rslc-in/tasks.sh" &&
+    { declare -p order held_up && echo "$saved"; } >"$transfer/before.sh"
+    { cat -- "$folder/rslc-task.sh" && declare -f "${order[@]/#/task_}" && declare -p starting order; } >"$transfer/rslc-in/tasks.sh" &&
         link_inputs
 }
 
@@ -90,51 +107,72 @@ why_removed() {
 
 # Directories go first, with any other output that is inside them.
 bring_outputs_home() {
-    local path directories=()
-    for path in "${outputs[@]}"; do [[ $path != */ ]] || directories+=("$path"); done
-    [ "${#directories[@]}" -lt 2 ] || mapfile -d '' directories < <(printf '%s\0' "${directories[@]}" | LC_ALL=C sort -z)
-    for path in "${directories[@]%/}" "${outputs[@]%/}"; do
+    local path
+    sort_outputs
+    for path in "${outermost[@]}"; do
         [[ $path != /* && -e $returned/files/$path ]] || continue
-        remove_outputs "$path" && make_folder_of "$path" && mv -T -- "$returned/files/$path" "$path" || return
+        keep_foreign "$path" || return
+        if [ -L "$path" ]; then
+            find "$returned/files/$path" -mindepth 1 -maxdepth 1 -exec mv -t "$path/" -- {} +
+        else
+            make_folder_of "$path" && mv -T -- "$returned/files/$path" "$path"
+        fi || return
     done
+}
+
+# settle RETRY STATUS JOB: the open task, by its job's record.
+settle() {
+    local status='' stream path
+    log=$state/tasks/$key
+    for stream in out err; do
+        if [ -f "$returned/$key.$stream" ]; then
+            mv -- "$returned/$key.$stream" "$log.$stream"
+        elif [[ ${#order[@]} == 1 && -f $job_log.$stream ]]; then
+            mv -- "$job_log.$stream" "$log.$stream"
+        fi
+    done
+    [ "$2" -lt 0 ] || read -r _ _ _ status microseconds peak cause < <(grep -s "^exit $key " "$returned/record")
+    if [ -z "$status" ]; then
+        microseconds=0 peak=0 status=$(why_removed "$3")
+        say "rslc: ${status:-the job ended with status $2}" 2>>"$log.err"
+        fail "$1" 'HTCondor did not complete the job'
+        return
+    fi
+    bring_outputs_home 2>>"$log.err"
+    if [ "$status" != 0 ]; then
+        keep_failed_outputs
+        describe_exit "$status"
+        fail "$1" "$how"
+    elif all_exist output "${outputs[@]%/}" 2>>"$log.err"; then
+        # What it read from its own job was not there when the stamps were taken.
+        entries=()
+        [ "${#after[@]}" = 0 ] || describe_inputs
+        succeed "${entries[@]}"
+    else
+        fail "$1" 'its outputs did not arrive'
+    fi
 }
 
 # after NODE RETRY STATUS JOB: the POST script.
 after() {
-    local member status stream starting=()
+    local member job_log
     transfer=$state/transfer/${1##*-}
     returned=$transfer/rslc-out
     # shellcheck source=/dev/null
     . "$transfer/before.sh" || exit
-    for member in "${starting[@]}"; do
-        load_task "$member"
-        is_held_up && continue
-        for stream in out err; do
-            [ ! -f "$returned/$id.$stream" ] || mv -- "$returned/$id.$stream" "$record.$stream"
-        done
-        if [ "$3" -lt 0 ] || ! read -r status 2>/dev/null <"$returned/$id.status"; then
-            status=$(why_removed "$4")
-            say "rslc: ${status:-the job ended with status $3}" 2>>"$record.err"
-            fail "$2" 'HTCondor did not complete the job'
-        elif [ "$status" != 0 ]; then
-            fail "$2" "exit status $status"
-        else
-            # What it read from its own job was not there when the stamps were taken.
-            [ "${#after[@]}" = 0 ] || { list_watched && take_stamps "${watched[@]}"; }
-            { bring_outputs_home && all_exist output "${outputs[@]%/}" && succeed "$returned/$id.usage"; } 2>>"$record.err" ||
-                fail "$2" 'its outputs did not arrive'
-        fi || held_up[$id]=1
+    open_task "${1##*-}"
+    job_log=$state/tasks/$key.job
+    for member in "${order[@]}"; do
+        open_task "$member"
+        "followed_$id"
+        if is_held_up; then end_record stopped ''; else settle "${@:2}" || held_up[$id]=1; fi
     done
     rm -rf -- "$transfer"
-    [ "${#held_up[@]}" = 0 ]
+    [ "${#held_up[@]}" = 0 ] || give_up "$2" 0
 }
 
-# start [JOBS]: for rslc, which has begun the run. The records say what is done, so rescue files have no use.
-start() {
-    rm -f -- "$dag".rescue[0-9][0-9][0-9] "$dag.dagman.out" "$dag.nodes.log"
-    echo expected >"$run/submission" && : >"$run/submitted"
-    condor_submit_dag -force ${1:+-maxjobs "$1"} "$dag" || { rm -f -- "$run/submission" "$run/submitted" && exit 1; }
-}
+# finish FAILED: the POST script of the last node, where the plan's order has added dependencies.
+finish() { [ "$1" = 0 ] && conclude; }
 
 # The DAGMan jobs of this folder.
 list_queued() {

@@ -29,16 +29,16 @@ public:
         settings_(mergeSettings(Engine::HTCondor,
                                 {planned.workflow.settings, node_.settings, tasks_.settings}, exprs_)) {}
 
-  std::string write(llvm::StringRef folder) {
+  std::string write(llvm::StringRef folder, llvm::StringRef executable) {
     text_ = fmt::format(R"(# {0}.
-executable = {1}/rslc-sandbox.sh
-arguments = $(rsl_retry:0)
+executable = {2}
 output = {1}/state/tasks/$(rsl_log:job).out
 error = {1}/state/tasks/$(rsl_log:job).err
 stream_error = true
 
-# The node's PRE script gathers the inputs, and its POST script puts the outputs in their places.
+# The inputs are gathered into one folder, and the outputs come back in another.
 rsl_transfer = {1}/state/transfer/$(rsl_job:0)
+include ifexist : $(rsl_transfer)/size.sub
 should_transfer_files = YES
 when_to_transfer_output = ON_EXIT
 transfer_input_files = $(rsl_transfer)/rslc-in
@@ -48,7 +48,7 @@ transfer_output_remaps = "rslc-out = $(rsl_transfer)/rslc-out"
 periodic_remove = JobStatus == 5 && HoldReasonCode != 1 && HoldReasonCode != 15 && HoldReasonCode != 16
 
 )",
-                        GeneratedMark, submitValue(folder));
+                        GeneratedMark, submitValue(folder), submitValue(executable));
     writeRequests();
     // Programs are found as on the other engines, but a container has its own.
     if (tasks_.image.empty())
@@ -64,7 +64,7 @@ periodic_remove = JobStatus == 5 && HoldReasonCode != 1 && HoldReasonCode != 15 
     llvm::for_each(settings_, [&](const Setting& setting) { writeSetting(setting); });
     if (usesAttempt_)
       text_ += "MY.Attempt = $(rsl_retry:0) + 1\n";
-    return text_ + "\nqueue\n";
+    return text_;
   }
 
 private:
@@ -107,7 +107,9 @@ private:
     };
     request("request_cpus", &WholeDemand::cpus);
     request("request_memory", &WholeDemand::memoryMiB);
-    request("request_disk", &WholeDemand::diskKiB);
+    request("rsl_disk", &WholeDemand::diskKiB);
+    // HTCondor's own estimate leaves out what is behind a link, as all the inputs are.
+    text_ += "rsl_room = max({$(rsl_disk:0), $(rsl_input_kib:0) + 1024})\nrequest_disk = $INT(rsl_room)\n";
     request("request_gpus", &WholeDemand::gpus);
   }
 
@@ -132,7 +134,9 @@ private:
                                                "should_transfer_files",
                                                "output_destination",
                                                "preserve_relative_paths",
-                                               "transfer_executable"};
+                                               "transfer_executable",
+                                               "dagman_log",
+                                               "submit_event_notes"};
     const llvm::StringRef name = setting.name.text();
     const llvm::StringRef key = setting.name.folded().text();
     const Value value = setting.value->op == Op::Literal ? setting.value->literal : Value();
@@ -169,10 +173,37 @@ private:
   bool usesAttempt_ = false;
 };
 
+/// Why a sandbox cannot hold this file where the task expects it; empty if it can.
+llvm::StringRef whyNotInSandbox(llvm::StringRef path) {
+  const llvm::StringRef top = path.split('/').first;
+  if (top == "..")
+    return "it leads out of the working directory";
+  if (top == ".")
+    return "it is the working directory itself";
+  return top == "rslc-in" || top == "rslc-out" ? "the job needs that name for itself" : "";
+}
+
 } // namespace
 
-std::string submitFileFor(const PlannedWorkflow& planned, TaskId task, llvm::StringRef folder) {
-  return SubmitFileWriter(planned, task).write(folder);
+void checkSandboxFiles(const Workflow& workflow, Diagnostics& diagnostics) {
+  for (const TaskId task : workflow.tasks.ids()) {
+    auto check = [&](FileId file) {
+      const llvm::StringRef path = workflow.files[file].path;
+      if (const llvm::StringRef reason = whyNotInSandbox(path); !reason.empty())
+        diagnostics
+            .report(Code::CannotEmit, workflow.tasks[task].origin,
+                    "HTCondor cannot transfer \"{}\" for '{}': {}", path, workflow.tasks[task].name, reason)
+            .help("use another path; an absolute one is taken to be on a shared file system");
+    };
+    llvm::for_each(workflow.inputs[task], check);
+    for (const Output& output : workflow.outputs[task])
+      check(output.file);
+  }
+}
+
+std::string submitFileFor(const PlannedWorkflow& planned, TaskId task, llvm::StringRef folder,
+                          llvm::StringRef executable) {
+  return SubmitFileWriter(planned, task).write(folder, executable);
 }
 
 } // namespace rsl

@@ -4,9 +4,13 @@
 
 namespace rsl {
 
-/// The submit file for all the tasks that share the class and the node of `task`. Their own parts come from
-/// the DAG's `rsl_` variables, which have defaults, so that the file can be checked alone.
-/// Reports the settings and conditions that HTCondor cannot take.
-std::string submitFileFor(const PlannedWorkflow& planned, TaskId task, llvm::StringRef folder);
+/// Reports the files that a job's sandbox cannot hold where its task expects them.
+void checkSandboxFiles(const Workflow& workflow, Diagnostics& diagnostics);
+
+/// The submit file, up to its `queue`, for all the tasks that share the class and the node of `task`. Their
+/// own parts come from `rsl_` variables, which have defaults, so that the file can be checked alone. Reports
+/// the settings and conditions that HTCondor cannot take.
+std::string submitFileFor(const PlannedWorkflow& planned, TaskId task, llvm::StringRef folder,
+                          llvm::StringRef executable);
 
 } // namespace rsl

@@ -14,8 +14,8 @@ std::string forRecipe(llvm::StringRef word) {
   return text;
 }
 
-void writeMakefile(const PlannedWorkflow& planned, const Jobs& jobs, llvm::StringRef folder,
-                   llvm::raw_ostream& out) {
+void writeMakefile(const PlannedWorkflow& planned, const Jobs& jobs, const PlanOrder& order,
+                   llvm::StringRef folder, llvm::raw_ostream& out) {
   print(out, R"(# {}. Start it from the working directory, with make -f and this file's path.
 MAKEFLAGS += --no-builtin-rules
 .SUFFIXES:
@@ -36,13 +36,13 @@ all:)",
         GeneratedMark, folder.starts_with('/') ? "" : "./", forRecipe(shellWord(folder)));
   for (const auto [position, job] : llvm::enumerate(jobs.byStart()))
     out << (position % 10 == 0 ? " \\\n  job-" : " job-") << job.index();
-  out << "\n\t@:\n";
+  out << "\n\t@$(rslc-engine) conclude\n";
 
   for (const TaskId vertex : jobs.order()) {
-    const bool isBarrier = planned.workflow.graph.isBarrier(vertex);
+    const bool isBarrier = !planned.isPlaced(vertex);
     print(out, "\n# {0}\n.PHONY: job-{1}\njob-{1}:",
           isBarrier ? "A barrier" : safeName(planned.workflow.tasks[vertex].name), vertex.index());
-    for (const TaskId parent : jobs.parents(vertex))
+    for (const TaskId parent : llvm::concat<const TaskId>(jobs.parents(vertex), order.predecessors(vertex)))
       out << " job-" << parent.index();
     out << '\n';
     if (!isBarrier)
@@ -60,9 +60,11 @@ void emitMake(const PlannedWorkflow& planned, OutputFolder& folder) {
     return;
   }
   const Jobs jobs(planned);
-  writeTaskScripts(planned, jobs, folder);
+  const PlanOrder order(planned, jobs, RunEngine::Local);
+  writeTaskScripts(planned, jobs, order, folder);
   writeRuntimeScript("make/engine.sh", folder);
-  folder.write("Makefile", [&](llvm::raw_ostream& out) { writeMakefile(planned, jobs, folder.path(), out); });
+  folder.write("Makefile",
+               [&](llvm::raw_ostream& out) { writeMakefile(planned, jobs, order, folder.path(), out); });
 }
 
 } // namespace rsl

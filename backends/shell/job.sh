@@ -1,43 +1,41 @@
 # shellcheck shell=bash disable=SC2034
-# What happens in the working directory before and after an attempt, whichever engine makes it.
+# What happens in the working directory before and after an attempt, in an emitted folder of any engine.
 #
-# state/run/ is for one run: due-N.sh says which tasks of a script are to run, passed/ marks those that have,
-# holds/TASK.OUTPUT/ has the tasks that still need a temporary file, and events has a line for each step.
-# shellcheck source=backends/shell/records.sh
-. "${BASH_SOURCE[0]%/*}/rslc-records.sh"
+# state/run/ is for one run: due-N.sh says which tasks of a script are to run, passed/ marks those that have, and
+# holds/TASK.OUTPUT/ has the tasks that still need a temporary file.
+# shellcheck source=backends/shell/outputs.sh
+. "${BASH_SOURCE[0]%/*}/rslc-outputs.sh"
 run=$state/run
 # "surely", or "maybe" for a task that runs only if an input has changed when its turn comes.
 declare -A due=() due_is_read=()
-# Whether to tell the steps on standard error too, and whether several machines write the files.
-is_verbose=false is_shared=false
 
-# Keeps other runs out for as long as this process or a child lives. A file system may have no locks.
+# Keeps other runs out of the working directory for as long as this process or a child lives. A file system may
+# have no locks. .rslc/active names the run that may have jobs even so.
 take_lock() {
-    exec 9>>"$folder/lock" || return
-    flock --nonblock --conflict-exit-code 99 9 2>/dev/null
-    [ $? != 99 ] || { say "rslc: another run is using $folder" && return 1; }
+    local kind='' other=''
+    mkdir -p .rslc && exec 9>>.rslc/lock 6>>"$folder/lock" || return
+    flock --wait 1 --conflict-exit-code 99 9 2>/dev/null && flock --wait 1 --conflict-exit-code 99 6 2>/dev/null
+    [ $? != 99 ] || { say 'rslc: another run is using this directory' && return 1; }
+    [ ! -f .rslc/active ] || read -r -d '' kind other <.rslc/active
+    if [[ $kind == controller && -d $other ]]; then
+        say "rslc: another run may still have jobs; resume it with 'rslc run', or end it with 'rslc cancel'"
+    elif [[ $kind == folder && -f $other/rslc-engine.sh && $(bash "$other/rslc-engine.sh" count_queued) != 0 ]]; then
+        say "rslc: another run may still have jobs; to end them: bash $other/rslc-engine.sh cancel"
+    else
+        rm -f .rslc/active
+        return
+    fi
+    return 1
 }
 
-# append FILE LINE: without the lock, NFS can lose one of two lines.
-append() {
-    { ! $is_shared || flock 8 2>/dev/null; printf '%s\n' "$2" >&8; } 8>>"$1"
-}
+leave_jobs_behind() { printf 'folder %s\n' "$folder" >.rslc/active; }
 
-# report EVENT [TEXT]
+# tell WHAT [WHY]: where a person watches.
+is_verbose=false
 exec 7>&2
-report() {
-    local text=${2-}
-    read_clock
-    append "$run/events" "$now $id $1 ${text//[[:cntrl:]]/?}"
-    $is_verbose || return 0
-    case $1 in
-    done) printf 'done    %s\n' "$name" ;;
-    retry | kept) printf '%-8s%s (%s)\n' "$1" "$name" "$text" ;;
-    failed | tolerated) cat -- "$record.failure" ;;
-    esac >&7
-}
+tell() { ! $is_verbose || printf '%-8s%s%s\n' "$1" "${name//[[:cntrl:]]/?}" "${2:+ ($2)}" >&7; }
 
-# Whether the loaded task has yet to run.
+# Whether the open task has yet to run.
 is_due() {
     local script=$((id / tasks_per_script))
     # shellcheck source=/dev/null
@@ -46,142 +44,142 @@ is_due() {
     [[ -n ${due[$id]-} && ! -e $run/passed/$id ]]
 }
 
-# Passes a task whose producers have written the same again.
-pass_if_unchanged() {
-    [ "${due[$id]}" = maybe ] && read_record || return
-    take_stamps "${recorded_inputs[@]}"
-    compare_inputs
-    [ -z "$changed_input" ] && ! $is_blind && touch -- "$record.done" && pass current
-}
-
-set_aside() {
-    local kept
-    mkdir -p -- "$state/replaced" && kept=$(mktemp -d -- "$state/replaced/XXXXXX") && mv -- "$1" "$kept/" || return
-    report kept "$1 was not as a run had left it, and is now in ${kept#./}"
-}
-
-# remove_outputs PATH...: deletes those that are just as the task wrote them. Any other is the user's.
-remove_outputs() {
-    local path present=() own=()
-    for path in "$@"; do [[ ! -e ${path%/} && ! -L ${path%/} ]] || present+=("$path"); done
-    [ "${#present[@]}" -gt 0 ] || return 0
-    read_record
-    take_stamps "${present[@]}"
-    for path in "${present[@]}"; do
-        if [ "${stamps[$path]}" = "${was_written[$path]-none}" ]; then
-            own+=("${path%/}")
-        elif [[ -e ${path%/} || -L ${path%/} ]]; then
-            rmdir -- "${path%/}" 2>/dev/null || set_aside "${path%/}" || return
-        fi
-    done
-    in_batches own rm -rf --
-}
-
-# remove_temporary TASK.OUTPUT
-remove_temporary() (
-    load_task "${1%.*}"
-    remove_outputs "${outputs[${1#*.}]}"
-)
-
 # The last to let go of a temporary file finds its folder of holds empty.
-release_temporaries() {
+pass() {
     local held mine=()
     for held in "${holds[@]}"; do mine+=("$run/holds/$held/$id"); done
     in_batches mine rm -f --
     for held in "${holds[@]}"; do
         if rmdir -- "$run/holds/$held" 2>/dev/null; then remove_temporary "$held"; fi
     done
-}
-
-# state/fetched/ tells a copy that was fetched from a file of the user's. TAG is the hash of the path, a dash, and
-# the hash of its replicas.
-identify() { stat -c '%s %.9Y' -- "$1"; }
-
-# drop_outdated_copy PATH TAG
-drop_outdated_copy() {
-    local tag identity note=$state/fetched/${2%-*}
-    [[ -s $note && (-e $1 || -L $1) ]] && read -r tag identity <"$note" || return 0
-    if [ "$identity" != "$(identify "$1")" ]; then
-        : >"$note"
-    elif [[ $tag != "$2" || ! -e $1 ]]; then
-        rm -f -- "$1"
-    fi
-}
-
-# fetch_once PATH TAG SOURCE: tasks that want it at the same time wait for the first.
-fetch_once() {
-    local note=$state/fetched/${2%-*}
-    {
-        flock 8 2>/dev/null
-        drop_outdated_copy "$1" "$2"
-        [[ -e $1 || -L $1 ]] || { fetch "$1" "$3" && echo "$2 $(identify "$1")" >"$note"; }
-    } 8>>"$note"
-}
-
-make_way() {
-    remove_outputs "${outputs[@]}" || return
-    [[ ! -e $record.done && ! -e $record.failure ]] || rm -f -- "$record.done" "$record.failure"
-    list_watched
-    take_stamps "${watched[@]}"
-}
-
-pass() {
-    release_temporaries
     : >"$run/passed/$id"
-    report "$@"
 }
 
-# succeed USAGE
+# Passes a task whose producers have written the same again.
+pass_if_unchanged() {
+    [ "${due[$id]}" = maybe ] && recall_task "$entry" && [[ ${ended[$entry]-} =~ ^(done|adopted)$ ]] && read_success || return
+    take_stamps "${!was_read[@]}"
+    ! find_changed_input && record pass "$name" . && pass
+}
+
+# Sets $log to the stem of the open task's logs, and gives those of its last attempt that attempt's number.
+turn_logs() {
+    local stream last
+    recall_task "$entry"
+    log=$state/tasks/$key last=${began[$entry]-0}
+    for stream in out err; do [ ! -s "$log.$stream" ] || mv -- "$log.$stream" "$log.${last%%$'\t'*}.$stream"; done
+}
+
+# have_inputs [PATH...]: but for those.
+# shellcheck disable=SC2120
+have_inputs() {
+    local path required=()
+    local -A is_optional=()
+    for path in "${optional[@]}" "$@"; do is_optional[$path]=1; done
+    for path in "${inputs[@]}"; do [ -n "${is_optional[$path]-}" ] || required+=("$path"); done
+    all_exist input "${required[@]}"
+}
+
+# begin_attempt RETRY: $before gets the stamps of the directories that it reads.
+declare -A before=()
+begin_attempt() {
+    local path
+    read_success
+    list_followed
+    describe_inputs
+    before=()
+    for path in "${inputs[@]%/}"; do [[ ${stamps[$path]} != */* ]] || before[$path]=${stamps[$path]}; done
+    begin_record "$1" "${entries[@]}"
+}
+
+note_all_by_products() {
+    local path
+    for path in "${!before[@]}"; do note_by_products "$path" "${before[$path]}"; done
+}
+
+# succeed [ENTRY...]
+# shellcheck disable=SC2120
 succeed() {
-    local usage=() path size sizes=''
-    write_record || return
-    mapfile -t usage <"$1"
-    for path in "${outputs[@]}"; do
-        size=${stamps[$path]%:*}
-        [ "$size" != directory ] || size=$(du -sbL -- "$path" 2>/dev/null)
-        sizes+=" ${size%%[^0-9]*}"
-    done
-    [ "${#usage[@]}" -gt 1 ] || usage=(0 "${usage[@]}")
-    append "$state/history" "$name"$'\t'"${usage[-1]} $speed ${usage[-2]}$sizes"
-    pass 'done'
+    note_all_by_products
+    describe_outputs
+    end_record 'done' '' "${entries[@]}" "$@" || return
+    drop_what_was_aside
+    pass
+    tell 'done'
 }
 
-# fail RETRY HOW: succeeds if the tasks after it may run all the same.
-fail() {
-    local command=${commands[$1]-${commands[0]}}
-    if [ "$1" -lt "$retries" ]; then
-        report retry "$2"
-        return 1
-    fi
-    {
-        printf 'FAILED  %s (%s)\n' "$name" "$2"
-        printf '%s\n' "${command:0:1000}" | sed 's/^/        /'
-        tail -n 15 -- "$record.err" 2>/dev/null | cut -b -1000 | sed -e 's/^/        | /' -e "\$a\\"
-        printf '        its output is in %s.out and .err\n' "${record#./}"
-    } >"$record.failure"
-    if $allow_failure; then pass tolerated "$2"; else report failed "$2" && return 1; fi
+# describe_exit STATUS: sets $how.
+describe_exit() {
+    how="exit status $1"
+    case $cause/$1 in
+    timeout/*) how+=', stopped at its timeout' ;;
+    memory/*) how+=', out of memory' ;;
+    */137) how+=', SIGKILL: perhaps out of memory' ;;
+    */141) how+=', SIGPIPE: a program wrote to a pipe that the next had closed' ;;
+    */129 | */13? | */14? | */15?) how+=", SIG$(kill -l "$1")" ;;
+    esac
 }
+
+# fail RETRY HOW: succeeds if the tasks after it may run all the same. Values of `env` are taken out of the report.
+fail() {
+    local text=${commands[$1]-${commands[0]}} outcome=failed assignment assignments=()
+    [ "$1" -ge "$retries" ] || outcome=retry
+    [[ $outcome == retry ]] || ! $allow_failure || outcome=tolerated
+    text=$(printf '%s\n' "${text:0:1000}" && tail -n 15 -- "$log.err" 2>/dev/null | cut -b -1000 | sed 's/^/| /')
+    text=${text//$'\n'/$'\n'        }
+    eval "assignments=(${envs[$1]-${envs[0]-}})"
+    for assignment in "${assignments[@]}"; do
+        [[ ${assignment#*=} != ??????* || $assignment != *=* ]] || text=${text//"${assignment#*=}"/\$${assignment%%=*}}
+    done
+    printf -v text '%s\n        %s\n        its logs are %s.out and .err' "$2" "$text" "${log#./}"
+    end_record "$outcome" "$text"
+    if [ "$outcome" = retry ]; then tell retry "$2" && return 1; fi
+    tell FAILED "$2"
+    ! $is_verbose || printf '%s\n' "${text#*$'\n'}" >&7
+    [ "$outcome" = tolerated ] && pass
+}
+
+# Where the plan's order has added dependencies, a failed job ends well, so that it holds up only its descendants.
+keeps_order() { [ -f "$folder/rslc-graph.txt" ]; }
+is_blocked() { grep -qsx "$1" -- "$run/blocked"; }
+block() {
+    local vertex parents parent
+    local -A blocked=(["$1"]=1)
+    while read -r vertex parents; do
+        for parent in $parents; do [ -z "${blocked[$parent]-}" ] || blocked[$vertex]=1; done
+    done <"$folder/rslc-graph.txt"
+    printf '%s\n' "${!blocked[@]}" >>"$run/blocked"
+}
+conclude() { [ ! -s "$run/blocked" ]; }
 
 # The rest is for engines whose jobs run in the working directory.
 
 # An engine says here what follows when a signal has stopped attempt $1.
-on_interruption() { report stopped && exit 143; }
+on_interruption() { end_record stopped '' && exit 143; }
 
-# run_attempts FIRST LAST: of the loaded task, counted from 0.
+# run_attempts FIRST LAST: of the open task, counted from 0.
 run_attempts() {
-    local retry status at
+    local retry status has_started
     for ((retry = $1; retry <= $2 && retry <= retries; ++retry)); do
-        report start
+        turn_logs
+        has_started=false microseconds=0 peak=0 cause=-
         {
-            for ((at = 0; at < ${#replicas[@]}; at += 3)); do fetch_once "${replicas[@]:at:3}"; done
-            all_exist input "${inputs[@]}" && make_way && attempt "$retry" "$record.usage" 7>&- && succeed "$record.usage"
-        } >"$record.out" 2>"$record.err" && return
+            fetch_inputs && have_inputs
+            status=$?
+            begin_attempt "$retry" && [ "$status" = 0 ] && make_way && has_started=true && attempt "$retry" "$log"
+        } >"$log.out" 2>"$log.err"
         status=$?
+        if [ "$status" = 0 ]; then
+            succeed
+            return
+        fi
+        ! $has_started || { note_all_by_products; keep_failed_outputs; }
         if $interrupted || [ -e "$run/cancelled" ]; then
             on_interruption "$retry"
             return
         fi
-        fail "$retry" "exit status $status" && return
+        describe_exit "$status"
+        fail "$retry" "$how" && return
     done
     return 1
 }
@@ -190,9 +188,9 @@ run_attempts() {
 run_job() {
     local member
     catch_signals
-    load_task "$1"
+    open_task "$1"
     for member in "${members[@]}"; do
-        load_task "$member"
+        open_task "$member"
         is_held_up || ! is_due || { ! $interrupted && { pass_if_unchanged || run_attempts "$2" "$3"; }; } || held_up[$member]=1
     done
     [ "${#held_up[@]}" = 0 ]

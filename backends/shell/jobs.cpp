@@ -10,7 +10,7 @@ Jobs::Jobs(const PlannedWorkflow& planned) : planned_(planned) {
   std::vector<std::pair<double, TaskId>> starts;
   starts.reserve(graph.taskCount());
   for (const TaskId vertex : graph.order())
-    if (!graph.isBarrier(vertex))
+    if (planned.isPlaced(vertex))
       starts.emplace_back(planned.plan.tasks[vertex].start, vertex);
   std::ranges::stable_sort(starts, llvm::less_first());
   const auto inOrder = llvm::make_second_range(starts);
@@ -26,6 +26,23 @@ Jobs::Jobs(const PlannedWorkflow& planned) : planned_(planned) {
   byStart_ = tasksByStart(planned.plan);
   std::erase_if(byStart_, isJoined);
   std::erase_if(order_, isJoined);
+  sortOrder();
+}
+
+void Jobs::sortOrder() {
+  // The depth settles ties as a topological order must, and leaves the rest to the order of declaration.
+  IdVector<TaskId, std::pair<double, uint32_t>> keys(firsts_.size());
+  for (const TaskId vertex : order_) {
+    keys[vertex].first = planned_.isPlaced(vertex) ? planned_.plan.tasks[vertex].start : 0;
+    for (const TaskId parent : parents(vertex))
+      keys[vertex] = std::max(keys[vertex], {keys[parent].first, keys[parent].second + 1});
+  }
+  std::ranges::sort(order_, {}, [&](TaskId vertex) { return std::pair(keys[vertex], vertex); });
+}
+
+llvm::SmallVector<TaskId> Jobs::parentsWithinJob(TaskId task) const {
+  return llvm::to_vector(llvm::make_filter_range(planned_.parents[task],
+                                                 [&](TaskId parent) { return jobOf(parent) == jobOf(task); }));
 }
 
 void Jobs::join(llvm::ArrayRef<TaskId> tasks) {

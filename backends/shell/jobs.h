@@ -12,7 +12,8 @@ public:
 
   /// The jobs, by planned start. Barriers are not among them.
   llvm::ArrayRef<TaskId> byStart() const { return byStart_; }
-  /// The jobs and the barriers, each after its parents.
+  /// The jobs and the barriers, each after its parents, and otherwise by planned start. A task that is not
+  /// placed counts as a barrier.
   llvm::ArrayRef<TaskId> order() const { return order_; }
   llvm::ArrayRef<TaskId> parents(TaskId vertex) const {
     return (hasJoined_ ? parents_ : planned_.parents)[vertex];
@@ -21,11 +22,13 @@ public:
   TaskId jobOf(TaskId vertex) const { return firsts_[vertex]; }
   /// In the order in which they run.
   llvm::ArrayRef<TaskId> members(TaskId job) const { return members_[job]; }
+  llvm::SmallVector<TaskId> parentsWithinJob(TaskId task) const;
 
 private:
   void join(llvm::ArrayRef<TaskId> tasks);
   std::vector<TaskId> contract();
   void separateCycles();
+  void sortOrder();
 
   const PlannedWorkflow& planned_;
   bool hasJoined_ = false;

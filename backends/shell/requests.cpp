@@ -40,6 +40,11 @@ llvm::StringRef textAttribute(const Node& node, llvm::StringRef name) {
   return value && value->isString() ? value->asString() : "";
 }
 
+bool isFromListing(const Node& node) {
+  return !textAttribute(node, "MyType").empty() ||
+         (!textAttribute(node, "Partition").empty() && !textAttribute(node, "Machine").empty());
+}
+
 llvm::StringRef pinnedHostOf(const PlannedWorkflow& planned, TaskId task) {
   if (!planned.pinned)
     return "";

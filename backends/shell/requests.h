@@ -20,6 +20,9 @@ std::vector<WholeDemand> wholeDemandsOf(const PlannedWorkflow& planned, TaskId t
 /// The host that `--pin` sends the task to. Empty without `--pin`, or after a diagnostic.
 llvm::StringRef pinnedHostOf(const PlannedWorkflow& planned, TaskId task);
 
+/// Whether the node is a machine that a scheduler has listed, and not one that the program declares.
+bool isFromListing(const Node& node);
+
 /// An attribute of the node, if it is a string.
 llvm::StringRef textAttribute(const Node& node, llvm::StringRef name);
 

@@ -2,19 +2,33 @@
 # Decides which tasks a run needs. No task can do that alone, as a temporary file that is gone must be made
 # again for a reader further on.
 #
-#   rslc-survey.sh preview STATE [CHOSEN FORCED]   prints each such task and the reason, and changes nothing
-#   rslc-survey.sh begin ENGINE [CHOSEN FORCED]    starts state/run/ afresh
-#
-# CHOSEN and FORCED are files of task numbers. An empty CHOSEN means all.
+#   rslc-survey.sh preview        prints each such task and the reason, and changes nothing
+#   rslc-survey.sh adopt          records the outputs that exist as up to date
+#   rslc-survey.sh begin ENGINE   starts state/run/ afresh
 # shellcheck source=backends/shell/job.sh
 . "${BASH_SOURCE[0]%/*}/rslc-job.sh"
 
-declare -A chosen=() forced=() reasons=() names=() jobs_of=() records=() readers=() holds_of=() blind=()
+declare -A reasons=() names=() jobs_of=() places=() readers=() holds_of=() is_edited=() absent=()
 # By TASK.OUTPUT: "there" or "gone", for the temporary files of finished tasks.
 declare -A temporaries=()
-waiting=()
+waiting=() has_errors=false
 
-is_chosen() { [[ ${#chosen[@]} == 0 || -n ${chosen[$1]-} ]]; }
+refuse() { say "rslc: ${1//[[:cntrl:]]/?}" && has_errors=true; }
+
+open_journal() {
+    local header=''
+    [ ! -s "$journal" ] || read -r header <"$journal"
+    if [[ -z $header && -e $state/history ]]; then
+        say "rslc: $state is in the format of version 1; 'rslc emit' into this folder brings it up to date" && exit 1
+    elif [[ -n $header && $header != 'rsl-journal 2' ]]; then
+        say "rslc: $journal is damaged, or from a later rslc" && exit 1
+    elif ! $is_preview; then
+        mkdir -p -- "$state"/{tasks,fetched} && { ! $is_private || chmod go= -- "$state"; } || exit
+        [ -n "$header" ] || echo 'rsl-journal 2' >"$journal" || exit
+    fi
+    [ -z "$header" ] || replay <"$journal"
+    is_replayed=true
+}
 
 # need ID HOW REASON
 need() {
@@ -23,49 +37,82 @@ need() {
     due[$1]=$2 reasons[$1]=$3
 }
 
-# Looks at all but the inputs of the loaded task. Fails if that is enough to know that it must run.
-judge_outputs() {
-    local at reason=''
-    if [ -n "${forced[$id]-}" ]; then
-        reason='it is forced'
-    elif ! read_record; then
-        reason='it has not run yet'
-        [ ! -e "$record.err" ] || reason='its last run did not succeed'
-    elif [ "$recorded_definition" != "$definition" ]; then
-        reason='its command, image or list of files has changed'
-    else
-        for at in "${!outputs[@]}"; do
-            if [[ " ${holds[*]} " == *" $id.$at "* ]]; then
-                [ -e "${outputs[at]}" ] && temporaries[$id.$at]=there || temporaries[$id.$at]=gone
-            elif [ ! -e "${outputs[at]}" ]; then
-                reason="its output ${outputs[at]} is missing"
-            fi
-        done
-    fi
-    [ -z "$reason" ] || { need "$id" surely "$reason" && return 1; }
+# Whether a task, of this workflow or of one that rslc has run here, gave the output the content that it has.
+is_by_another_task() {
+    local kind spelt patterns=()
+    for kind in out temp; do spell '' "$kind" "$1" "${stamps[$1]}" '' && patterns+=(-e "$spelt"); done
+    LC_ALL=C grep -ahFs "${patterns[@]}" -- "$journal" .rslc/*/state/journal | cut -f 2 | grep -qavxF -e "$entry"
 }
 
-# judge_script FIRST END: its tasks, each by its own record.
+judge_definition() {
+    local at old new parts=('its command' 'its env' 'its image' 'its list of files')
+    [ "$recorded_definition" != "$definition" ] || return 0
+    IFS=: read -r -a old <<<"$recorded_definition"
+    IFS=: read -r -a new <<<"$definition"
+    for at in 0 1 2 3; do [ "${old[at]-}" = "${new[at]-}" ] || reason="${parts[at]} has changed"; done
+}
+
+# Sets $reason if the open task must run, by its own record.
+judge_task() {
+    local at path
+    reason=''
+    if ! read_success || [[ ! ${ended[$entry]} =~ ^(done|adopted)$ ]]; then
+        [ -n "${ended[$entry]-}" ] && reason='its last run did not succeed' || reason='it has not run yet'
+        return
+    fi
+    find_changed_input
+    for at in "${!outputs[@]}"; do
+        path=${outputs[at]%/}
+        [ -n "${was_written[$path]+recorded}" ] || continue
+        if [[ -z ${stamps[$path]} || (-L $path && ${stamps[$path]} == 0/* && ${was_written[$path]} != 0/*) ]]; then
+            if [[ " ${holds[*]} " == *" $id.$at "* ]]; then
+                temporaries[$id.$at]=gone
+            else
+                reason="its output $path is missing"
+            fi
+        elif ! has_changed "$path" "${was_written[$path]}" additions; then
+            [[ " ${holds[*]} " != *" $id.$at "* ]] || temporaries[$id.$at]=there
+        elif is_by_another_task "$path"; then
+            reason="another task has written its output $path"
+        else
+            is_edited[$id]=$change
+        fi
+    done
+    judge_definition
+}
+
+check_inputs() {
+    local at path
+    local -A is_fetched=()
+    for ((at = 0; at < ${#replicas[@]}; at += 3)); do is_fetched[${replicas[at]}]=1; done
+    for path in "${sources[@]}"; do
+        [[ ! -e $path && -z ${is_fetched[$path]-} ]] || continue
+        if is_broken_link "${path%/}"; then refuse "the input $path is a broken link"; else absent[$id]=$path; fi
+    done
+}
+
+# judge_script FIRST END: its tasks. All their files are stamped together, with a few processes.
 judge_script() {
-    local task producer path finished=() paths=() functions=()
+    local task producer path paths=() functions=()
     for ((task = $1; task < $2; ++task)); do
-        load_task "$task"
-        functions+=("task_$task")
-        names[$id]=$name jobs_of[$id]=$job records[$id]=$record.done holds_of[$id]=${holds[*]}
-        for producer in "${producers[@]}"; do readers[$producer]+=" $id"; done
-        judge_outputs || continue
-        finished+=("$id")
-        for path in "${recorded_inputs[@]}"; do
+        open_task "$task"
+        functions+=("task_$task" "plan_$task")
+        ! $is_left_out || continue
+        names[$id]=$name jobs_of[$id]=$job holds_of[$id]=${holds[*]}
+        spell "$name" "$node" "$rate" && places[$id]=$spelt
+        for producer in "${producers[@]}" "${fallible[@]}"; do readers[$producer]+=" $id"; done
+        check_inputs
+        read_success
+        for path in "${!was_read[@]}" "${!was_written[@]}"; do
             [ -n "${stamps[$path]+known}" ] || { stamps[$path]='' && paths+=("$path"); }
         done
     done
     take_stamps "${paths[@]}"
-    for task in "${finished[@]}"; do
-        load_task "$task"
-        read_record
-        compare_inputs
-        [ -z "$changed_input" ] || need "$id" surely "its input $changed_input has changed"
-        ! $is_blind || blind[$id]=${producers[*]}
+    for ((task = $1; task < $2; ++task)); do
+        open_task "$task"
+        ! $is_left_out || continue
+        judge_task
+        [ -z "$reason" ] || need "$id" surely "$reason"
     done
     unset -f "${functions[@]}"
 }
@@ -80,7 +127,6 @@ spread() {
             for reader in ${readers[$task]-}; do
                 [ -n "${due[$reader]-}" ] || need "$reader" maybe "it reads what ${names[$task]} writes"
             done
-            is_chosen "$task" || continue
             for held in ${holds_of[$task]}; do
                 [[ ${temporaries[$held]-} != gone || ${held%.*} == "$task" ]] && continue
                 need "${held%.*}" surely "${names[$task]} needs its temporary output"
@@ -89,48 +135,79 @@ spread() {
     done
 }
 
-# survey [CHOSEN FORCED]
-survey() {
-    local task first producer
-    if [ $# -gt 0 ]; then
-        while read -r task; do chosen[$task]=1; done <"$1"
-        while read -r task; do forced[$task]=1; done <"$2"
-    fi
+judge_all() {
+    local first
+    open_journal
     for ((first = 0; first < task_count; first += tasks_per_script)); do
         judge_script "$first" $((first + tasks_per_script < task_count ? first + tasks_per_script : task_count))
     done
-    for task in "${!blind[@]}"; do
-        for producer in ${blind[$task]}; do
-            [[ ${records[$producer]} -nt ${records[$task]} ]] && need "$task" surely "${names[$producer]} has run since"
-        done
+}
+
+survey() {
+    local task
+    judge_all
+    for task in "${!is_edited[@]}"; do
+        refuse "${is_edited[$task]} has been changed since ${names[$task]} wrote it"
     done
+    [ "${#is_edited[@]}" = 0 ] || say "rslc: delete it to make it again, or keep it with: bash $folder/rslc-survey.sh adopt"
     spread
 }
 
-# A line for each chosen task: its number, and unless it is up to date the reason.
-print_reasons() {
-    local task reason
+preview() {
+    local task line
+    is_preview=true
+    survey
     for ((task = 0; task < task_count; ++task)); do
-        reason=${reasons[$task]-}
-        ! is_chosen "$task" || printf '%s %s\n' "$task" "${reason//[[:cntrl:]]/?}"
+        [ -n "${due[$task]-}" ] || continue
+        line="${names[$task]}: ${reasons[$task]}"
+        printf '%s\n' "${line//[[:cntrl:]]/?}"
+        [[ ${due[$task]} != surely || -z ${absent[$task]-} ]] || refuse "the input ${absent[$task]} is missing"
+    done
+    ! $has_errors
+}
+
+# Whether the open task has a result: all its outputs are there, but for temporary ones that no task needs.
+is_adoptable() {
+    local at reader
+    [[ ${#outputs[@]} -gt 0 && ${ended[$entry]-} != open ]] || return
+    for at in "${!outputs[@]}"; do
+        [ ! -e "${outputs[at]}" ] || continue
+        [[ " ${holds[*]} " == *" $id.$at "* && -n ${readers[$id]-} ]] || return
+        for reader in ${readers[$id]}; do [ -z "${due[$reader]-}" ] || return; done
     done
 }
 
-preview() {
-    state=$1
-    survey "${@:2}"
-    print_reasons
+# What was made from an output that has been edited is not adopted, and so is made again.
+adopt() {
+    local task producer count=0 before_round=-1
+    take_lock || exit
+    judge_all
+    for task in "${!is_edited[@]}"; do due[$task]=surely; done
+    while [ "$count" != "$before_round" ]; do
+        before_round=$count
+        for task in "${!due[@]}"; do
+            open_task "$task"
+            for producer in "${producers[@]}"; do
+                [[ -z ${is_edited[$producer]-} || -n ${is_edited[$task]-} || -z ${good_end[$entry]-} ]] || continue 2
+            done
+            is_adoptable || continue
+            turn_logs && begin_attempt 0 && describe_outputs && end_record adopted '' "${entries[@]}" || exit
+            unset 'due[$task]'
+            count=$((count + 1))
+        done
+    done
+    echo "$workflow: $count adopted."
 }
 
-# A task that is due holds its temporary files even if it is not chosen. One that none holds was left by a kill.
+# A temporary file that no task holds was left by a kill.
 place_holds() {
-    local task held folders=()
+    local task held wanted=()
     local -A is_held=()
     for task in "${!due[@]}"; do
         for held in ${holds_of[$task]}; do is_held[$held]=1; done
     done
-    for held in "${!is_held[@]}"; do folders+=("$run/holds/$held"); done
-    in_batches folders mkdir -- || return
+    for held in "${!is_held[@]}"; do wanted+=("$run/holds/$held"); done
+    in_batches wanted mkdir -- || return
     for task in "${!due[@]}"; do
         for held in ${holds_of[$task]}; do : >"$run/holds/$held/$task"; done
     done
@@ -139,17 +216,25 @@ place_holds() {
     done
 }
 
+write_roster() {
+    local task stage
+    read_clock
+    printf 'rsl-roster 2\nrun\t%s\t%s\t%s\t\t0\t\t%s\t.\n' "$1" "$now" "$(stat -c %s -- "$journal")" "$summary"
+    for ((task = 0; task < task_count; ++task)); do
+        [ -n "${due[$task]-}" ] && stage=due || stage=current
+        [ -z "${places[$task]-}" ] || printf 'task\t%s\t%s\t.\n' "${places[$task]}" "$stage"
+    done
+}
+
 begin() {
     local task
-    survey "${@:2}"
-    rm -rf -- "$run" && mkdir -p -- "$run"/{passed,holds} "$state"/{tasks,fetched} || return
-    [ -s "$state/history" ] || echo 'rsl-history 1' >"$state/history"
+    survey
+    ! $has_errors && rm -rf -- "$run" && mkdir -p -- "$run"/{passed,holds} || return
     for task in "${!due[@]}"; do
-        is_chosen "$task" || continue
         echo "due[$task]=${due[$task]}" >>"$run/due-$((task / tasks_per_script)).sh"
         echo "${jobs_of[$task]}"
     done >"$run/jobs"
-    print_reasons >"$run/chosen" && read_clock && echo "rsl-run 1 $1 $now" >"$run/events" && place_holds
+    write_roster "$1" >"$run/roster" && mv -- "$run/roster" "$state/roster" && place_holds
 }
 
 "$@"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# One attempt at one task, in the directory where its files are. This much travels with a job into a sandbox.
+# One attempt at one task, in the directory where its files are. This much is all that a compute node needs.
 set -u
 unset CDPATH
 
@@ -17,18 +17,17 @@ exec_with_user_env() {
 }
 
 # The generated function task_ID sets what differs from these.
-clear_task() {
-    name='' key='' definition='' image='' speed=1 cores=1 retries=0 allow_failure=false
-    # A directory ends in a slash. Commands and time limits are for each attempt, or there is just one.
-    inputs=() outputs=() commands=() timeouts=()
+load_task() {
+    id=$1 name='' key='' image='' uses_gpus=false retries=0 allow_failure=false
+    # A directory ends in a slash. `folders` are made before the command starts.
+    inputs=() outputs=() folders=()
+    # Each of these is for each attempt, or there is just one.
+    commands=() envs=() timeouts=()
     # PATH TAG SOURCE for each way to fetch an input, the best first.
     replicas=()
-    # The tasks whose outputs it reads, and as TASK.OUTPUT the temporary files that it writes or reads.
-    producers=() holds=()
-    # Input directories that lose temporary files, and so cannot be compared with how they were.
-    shrinking=()
-    # A job is named after its first task, which lists them all. Each has its parents within the job.
-    id=$1 job=$1 members=("$1") after=()
+    # Its parents within its job.
+    after=()
+    "task_$id"
 }
 
 say() { printf '%s\n' "$*" >&2; }
@@ -56,20 +55,6 @@ make_folder_of() {
     [[ $path != ?*/* || -d ${path%/*} ]] || mkdir -p -- "${path%/*}"
 }
 
-# fetch PATH SOURCE: downloads a URL, or links to a path.
-fetch() {
-    local partial=$1.rslc-$$
-    [[ $partial == /* ]] || partial=./$partial
-    make_folder_of "$1" || return
-    case $2 in
-    *://*) curl --fail --silent --show-error --location --globoff --remote-time --output "$partial" --url "$2" ;;
-    *) [ -e "$2" ] && ln -s -- "$(realpath -- "$2")" "$partial" ;;
-    esac && mv -fT -- "$partial" "$1" && return
-    rm -f -- "$partial"
-    say "rslc: cannot fetch $1 from $2"
-    return 1
-}
-
 # all_exist WHAT PATH...
 all_exist() {
     local what=$1 path status=0
@@ -80,69 +65,189 @@ all_exist() {
     return "$status"
 }
 
-# Only for what the attempt that has just ended wrote.
-discard_outputs() {
-    local paths=("${outputs[@]%/}")
-    in_batches paths rm -rf --
+# fetch PATH SOURCE: downloads a URL, or links to a path. A download that stalls for a minute is tried again.
+fetch() {
+    local partial=$1.rslc-$$
+    [[ $partial == /* ]] || partial=./$partial
+    make_folder_of "$1" || return
+    case $2 in
+    *://*) curl --fail --silent --show-error --location --globoff --remote-time --retry 4 --connect-timeout 60 \
+        --speed-limit 1 --speed-time 60 --output "$partial" --url "$2" ;;
+    *) [ -e "$2" ] && ln -s -- "$(realpath -- "$2")" "$partial" ;;
+    esac && mv -fT -- "$partial" "$1" && return
+    rm -f -- "$partial"
+    say "rslc: cannot fetch $1 from $2"
+    return 1
 }
 
-# make_output_folders COMMAND: a directory output starts empty, unless the command would rather make it.
-make_output_folders() {
-    local path start=$'mkdir[^;&|\n]*[ \'"]' end=$'/*([ \'";&\n]|$)'
-    for path in "${outputs[@]}"; do
-        make_folder_of "$path" || return
-        [[ $path != */ || $1 =~ $start"${path%/}"$end ]] || mkdir -p -- "$path" || return
+identify() { stat -c '%s %.9Y' -- "$1"; }
+
+# needs_fetching PATH TAG: whether it is absent, or a copy from other replicas. $state/fetched/ tells a copy from a
+# file of the user's. TAG is the hash of the path, a dash, and the hash of its replicas.
+needs_fetching() {
+    local tag='' identity=''
+    [[ -e $1 || -L $1 ]] || return 0
+    # shellcheck disable=SC2154
+    read -r tag identity 2>/dev/null <"$state/fetched/${2%-*}"
+    [[ $identity == "$(identify "$1")" && ($tag != "$2" || ! -e $1) ]]
+}
+
+# Tasks that want a file at the same time wait for the first.
+fetch_inputs() {
+    local at note
+    for ((at = 0; at < ${#replicas[@]}; at += 3)); do
+        note=$state/fetched/${replicas[at + 1]%-*}
+        {
+            flock 8 2>/dev/null
+            if needs_fetching "${replicas[@]:at:2}"; then
+                { fetch "${replicas[at]}" "${replicas[at + 2]}" &&
+                    echo "${replicas[at + 1]} $(identify "${replicas[at]}")" >"$note"; } ||
+                    [ "${replicas[at + 3]-}" = "${replicas[at]}" ] || return
+            fi
+        } 8>>"$note"
     done
 }
 
-stop_process_tree() {
-    local children child
-    children=$(grep -lsE "^PPid:[[:space:]]+$1\$" /proc/[0-9]*/status)
-    kill "$1" 2>/dev/null
-    for child in $children; do stop_process_tree "${child//[^0-9]/}"; done
+# Sets $binds to the options that show a container the working directory, and the task's files outside it.
+list_binds() {
+    local path here places=() links=() paths=("${inputs[@]}" "${outputs[@]}" "${folders[@]}")
+    local -A is_bound=()
+    here=$(pwd -P)
+    mapfile -d '' links < <(printf '%s\0' "${inputs[@]/#-/./-}" | xargs -0 -I {} find -H {} -type l -print0 2>/dev/null)
+    paths+=("${links[@]}")
+    mapfile -d '' places < <(in_batches paths realpath -mz -- && in_batches paths realpath -msz --)
+    binds=()
+    for path in "$PWD" "${places[@]}"; do
+        [[ $path != "$here"/* && $path != "$PWD"/* ]] || continue
+        # A file brings its folder, unless that would hide one of the image's own.
+        [[ -d $path || ${path%/*}/ =~ ^/((usr|etc|bin|sbin|lib|lib64)/.*|opt/|var/)?$ ]] || path=${path%/*}
+        [[ -e $path && -z ${is_bound[$path]-} ]] || continue
+        is_bound[$path]=1
+        if [[ $path == *[,:\"]* ]]; then
+            binds+=(--mount "type=bind,\"src=${path//\"/\"\"}\",\"dst=${path//\"/\"\"}\"")
+        else
+            binds+=(--bind "$path")
+        fi
+    done
+}
+
+# spell_command RETRY SCRIPT: sets $shell to the words that run it. A long one is put into the file SCRIPT.
+spell_command() {
+    local text=${commands[$1]-${commands[0]}}
+    # The values of `env` travel in a variable, so that they are on no command line.
+    RSLC_ENV=${envs[$1]-${envs[0]-}}
+    # shellcheck disable=SC2016
+    [ -z "$RSLC_ENV" ] || { export RSLC_ENV && text='eval "$RSLC_ENV"; unset RSLC_ENV; '$text; }
+    shell=(bash -euo pipefail -c "$text" "$name")
+    # One argument can hold only 128 KiB.
+    if [ "${#text}" -gt 30000 ]; then
+        (umask 077 && printf '%s\n' "$text" >"$2") || return
+        shell=(bash -euo pipefail "$2")
+    fi
+    [ -n "$image" ] || return 0
+    list_binds
+    ! $uses_gpus || binds+=(--nv)
+    shell=(apptainer exec "${binds[@]}" --pwd "$PWD" -- "$image" "${shell[@]}")
+}
+
+# Sets $lingering to the names of the live processes in $group, and $ticks to the time that they have used.
+survey_group() {
+    local file line fields
+    lingering='' ticks=0
+    kill -0 -- "-$group" 2>/dev/null || return
+    for file in /proc/[0-9]*/stat; do
+        read -r line 2>/dev/null <"$file" || continue
+        # shellcheck disable=SC2206
+        fields=(${line##*) })
+        [[ ${fields[2]-} == "$group" && ${fields[0]} != Z ]] || continue
+        line=${line#*(}
+        lingering+=", ${line%)*}" ticks=$((ticks + fields[11] + fields[12] + fields[13] + fields[14]))
+    done
+    [ -n "$lingering" ]
+}
+
+stop_group() {
+    local last=$((SECONDS + 10))
+    kill -TERM -- "-$group" 2>/dev/null
+    while survey_group && sleep 0.05; do ((SECONDS < last)) || kill -KILL -- "-$group" 2>/dev/null; done
+}
+
+# await_group LIMIT: a task has ended when its process group has. What uses under 5% of a core for 10 s, and
+# leaves the outputs as they are, is ended. Fails if the time limit, in whole seconds, has passed.
+await_group() {
+    local since=-10 old_ticks=0 sizes old_sizes=''
+    while ! $interrupted && survey_group; do
+        read_clock
+        ((${1%.*} == 0 || now - started < ${1%.*} * 1000000)) || return
+        if ((SECONDS - since >= 10)); then
+            sizes=$(printf '%s\0' "${outputs[@]/#-/./-}" | xargs -0 -I {} find -H {} -printf '%s %T@\n' 2>&1 | cksum)
+            if [[ $sizes == "$old_sizes" ]] && ((ticks >= old_ticks && ticks - old_ticks < 50)); then
+                say "rslc: the command left${lingering#,} idle for 10 s, so that was ended"
+                stop_group
+            fi
+            since=$SECONDS old_ticks=$ticks old_sizes=$sizes
+        fi
+        sleep 0.05
+    done
+}
+
+# How often the kernel has killed a process of this Slurm job for its memory. The command may not notice that.
+count_memory_kills() {
+    local controllers path
+    [ -n "${SLURM_JOB_ID-}" ] || return 0
+    while IFS=: read -r _ controllers path; do
+        [[ $path != *slurm* ]] ||
+            grep -hs '^oom_kill ' "/sys/fs/cgroup/$controllers$path"/memory.{events,oom_control}
+    done </proc/self/cgroup
 }
 
 # From here on a signal stops the command, and the script lives to clear up after it.
-interrupted=false child=''
-catch_signals() { trap 'interrupted=true; [ -z "$child" ] || stop_process_tree "$child"' INT TERM HUP; }
+interrupted=false group=''
+catch_signals() { trap 'interrupted=true; [ -z "$group" ] || kill -TERM -- "-$group" 2>/dev/null' INT TERM HUP; }
 
-# run_command TEXT TIMEOUT USAGE: the file USAGE gets the peak memory in KiB, and a last line of microseconds.
+# run_command RETRY SCRATCH
 run_command() {
-    local shell=(bash -euo pipefail -c "$1" "$name") script='' status=0 started
-    # One argument can hold only 128 KiB.
-    if [ "${#1}" -gt 30000 ]; then
-        script=$(mktemp ./.rslc-command.XXXXXX) && printf '%s\n' "$1" >"$script" || return
-        shell=(bash -euo pipefail "$script")
-    fi
-    [ -z "$image" ] || shell=(apptainer exec --bind "$PWD" --pwd "$PWD" -- "$image" "${shell[@]}")
-    [ ! -x /usr/bin/time ] || shell=(/usr/bin/time -f %M -o "$3" -- "${shell[@]}")
-    [ "$2" = 0 ] || shell=(timeout --kill-after=10 "$2" "${shell[@]}")
+    local status=0 limit=${timeouts[$1]-${timeouts[0]-0}} kills usage=()
+    spell_command "$1" "$2.command" || return
+    [ ! -x /usr/bin/time ] || shell=(/usr/bin/time -f %M -o "$2.usage" -- "${shell[@]}")
+    [ "$limit" = 0 ] || shell=(timeout --foreground --kill-after=10 "$limit" "${shell[@]}")
+    [ -z "${SLURM_JOB_ID-}" ] || kills=$(count_memory_kills)
 
-    : >"$3"
     read_clock && started=$now
-    # Descriptor 9 is the run's lock, which nothing that the command leaves behind may keep.
-    exec_with_user_env "${shell[@]}" </dev/null 9>&- &
-    child=$!
-    ! $interrupted || stop_process_tree "$child"
-    wait "$child" || status=$?
-    while $interrupted && kill -0 "$child" 2>/dev/null; do wait "$child"; done
-    child=''
-    read_clock && echo $((now - started)) >>"$3"
+    # Descriptors 6 and 9 are locks. The leader of the new group keeps them; what the command leaves behind may not.
+    set -m
+    { (exec_with_user_env "${shell[@]}") 6>&- 7>&- 9>&- || exit; } </dev/null &
+    group=$!
+    set +m
+    $interrupted || wait "$group" 2>/dev/null || status=$?
+    if [[ $limit != 0 && $status == 124 ]] || { [ "$status" = 0 ] && ! await_group "$limit"; }; then
+        status=124 cause=timeout
+    elif [[ -n ${SLURM_JOB_ID-} && $kills != "$(count_memory_kills)" ]]; then
+        status=137 cause=memory
+    fi
+    stop_group
+    group=''
+    read_clock && microseconds=$((now - started))
 
-    [[ $2 == 0 || $status != 124 ]] || say "rslc: the task was stopped at its timeout of $2 s"
-    [ -z "$script" ] || rm -f -- "$script"
+    [ ! -s "$2.usage" ] || { mapfile -t usage <"$2.usage" && peak=${usage[-1]}; }
+    [[ $peak =~ ^[0-9]+$ ]] || peak=0
+    rm -f -- "$2".{command,usage}
     ! $interrupted || status=143
     return "$status"
 }
 
-# attempt RETRY USAGE: its inputs are there, and its outputs are not. A failure leaves none behind.
+# attempt RETRY SCRATCH: its inputs are there, and its outputs are not. SCRATCH is the stem of files for its own
+# use. Sets $microseconds, $peak in KiB, and $cause to timeout, memory or -.
+microseconds=0 peak=0 cause=-
 attempt() {
-    local command=${commands[$1]-${commands[0]}} status
-    make_output_folders "$command" && run_command "$command" "${timeouts[$1]-${timeouts[0]-0}}" "$2" &&
-        all_exist output "${outputs[@]}" && return
-    status=$?
-    discard_outputs
-    return "$status"
+    microseconds=0 peak=0 cause=-
+    in_batches folders mkdir -p -- && run_command "$@" && all_exist output "${outputs[@]}"
+}
+
+# exec_task SCRATCH: becomes the command of the task in $starting, for a controller that watches it.
+exec_task() {
+    load_task "${order[0]}"
+    fetch_inputs && spell_command "${starting[id]}" "$1.command" && exec_with_user_env "${shell[@]}"
 }
 
 # A task that fails, or is held up by one that did, holds up those after it in its job.
@@ -153,4 +258,25 @@ is_held_up() {
         [ -z "${held_up[$parent]-}" ] || { held_up[$id]=1 && return; }
     done
     return 1
+}
+
+# run_starting RECORD: calls `run_here RETRY` for each task in $starting, which has the retry for each id, and
+# says in the file RECORD how that went.
+starting=() order=()
+run_starting() {
+    local task status result=0
+    catch_signals
+    for task in "${order[@]}"; do
+        load_task "$task"
+        is_held_up && continue
+        read_clock && echo "start $key $now ${SLURMD_NODENAME-$HOSTNAME}" >>"$1"
+        run_here "${starting[id]}"
+        status=$?
+        ! $interrupted || return 143
+        read_clock && echo "exit $key $now $status $microseconds $peak $cause" >>"$1"
+        [ "$status" = 0 ] || result=$status
+        [ "$status" = 0 ] || { $allow_failure && [ "${starting[id]}" -ge "$retries" ]; } || held_up[$id]=1
+    done
+    echo over >>"$1"
+    return "$result"
 }

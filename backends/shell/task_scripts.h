@@ -1,29 +1,28 @@
-// Users' commands reach every engine as generated shell text, so that no engine's own syntax ever sees them.
-// The engines share the scripts in this folder, and with them one record of what is done:
+// What every emitted folder has. Each of these scripts builds on the one before it:
 //
-//   task.sh     one attempt
-//   records.sh  stamps of files, and the record of a finished task
+//   task.sh     one attempt; `rslc run` gives its jobs this one too
+//   journal.sh  what has happened
+//   stamps.sh   whether a file has changed
+//   outputs.sh  keeping files aside, and deleting temporary ones
 //   job.sh      the steps before and after an attempt
 //   survey.sh   which tasks a run needs
 #pragma once
 
-#include "backends/shell/jobs.h"
+#include "backends/shell/plan_order.h"
 
 namespace rsl {
 
-/// Writes what every engine's folder has: those scripts, a function for each task, and the table of tasks.
-/// Reports a task that has no command.
-void writeTaskScripts(const PlannedWorkflow& planned, const Jobs& jobs, OutputFolder& folder);
+/// Writes those scripts, two functions for each task, and the table of tasks. Reports a task that has no
+/// command.
+void writeTaskScripts(const PlannedWorkflow& planned, const Jobs& jobs, const PlanOrder& order,
+                      OutputFolder& folder);
 
-/// Copies a script, such as "make/engine.sh", into the folder as "rslc-engine.sh".
+/// The text of a script, such as "make/engine.sh".
+std::string runtimeScript(llvm::StringRef source);
+/// Copies it into the folder, as "rslc-engine.sh".
 void writeRuntimeScript(llvm::StringRef source, OutputFolder& folder);
 
-/// The stem of a task's record and logs. It depends on the name alone.
-std::string taskKey(llvm::StringRef name);
-
-/// Whether the script fetches this input itself, so that the engine need not bring it.
-inline bool isFetchedByScript(const File& file) {
-  return !file.isWritten && !file.replicas.empty() && !file.replicas.front().location.empty();
-}
+/// The fields of a roster's `run` that come from the plan, each after a tab.
+std::string rosterSummary(const PlannedWorkflow& planned);
 
 } // namespace rsl

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A workflow's jobs in Slurm's queue. The first argument names the function to call.
+# An emitted workflow's jobs in Slurm's queue. The first argument names the function to call.
 #
 # Slurm forgets a failed job after a while, and then takes a dependency on it as met. So a job also checks its
 # parents' marks. A line of state/run/arrays/N is a job and its parents; through/ has the parents of what is not
@@ -7,6 +7,15 @@
 # shellcheck source=backends/shell/job.sh
 . "${BASH_SOURCE[0]%/*}/rslc-job.sh"
 is_shared=true
+
+# slurm COMMAND...: without the variables that would change what it sees or submits. Those that choose the cluster
+# and who pays stay.
+slurm() (
+    for variable in "${!SBATCH_@}" "${!SQUEUE_@}" "${!SCANCEL_@}" "${!SINFO_@}" "${!SLURM_@}" "${!SRUN_@}"; do
+        [[ $variable =~ ^(SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT)|SBATCH_(ACCOUNT|QOS))$ ]] || unset "$variable"
+    done
+    exec "$@" 6>&- 9>&-
+)
 
 have_passed() {
     local parent further
@@ -17,10 +26,16 @@ have_passed() {
     done
 }
 
-# Slurm has stopped the job, for its time or its memory, say. Its later attempts in this job are lost too.
+# Slurm has stopped the job. If it has requeued it, the task starts over. If not, for its time or its memory, say,
+# the later attempts in this job are lost too.
 on_interruption() {
-    [ ! -e "$run/cancelled" ] || { report stopped && exit 143; }
-    tail -n 5 -- "$run/slurm/$SLURM_JOB_ID.log" >>"$record.err" 2>/dev/null
+    local restarts
+    restarts=$(slurm squeue --noheader --states=all --jobs="$SLURM_JOB_ID" --Format=RestartCnt 2>/dev/null | sort -n | tail -n 1)
+    if [[ -e $run/cancelled || ${restarts:-0} -gt ${SLURM_RESTART_COUNT-0} ]]; then
+        end_record stopped ''
+        exit 143
+    fi
+    tail -n 5 -- "$run/slurm/$SLURM_JOB_ID.log" >>"$log.err" 2>/dev/null
     fail "$last_retry" 'Slurm stopped the job'
 }
 
@@ -38,7 +53,7 @@ job() {
 launcher=$(cd -- "$folder" && pwd -P)/rslc-launch.sh
 list_queued() {
     local listing queued command
-    listing=$(squeue --noheader --array --all --user="$UID" --format='%i %o') || return
+    listing=$(slurm squeue --noheader --array --all --user="$UID" --format='%i %o') || return
     while read -r queued command; do
         [[ $command != "${launcher%%$'\n'*}"* ]] || echo "$queued"
     done <<<"$listing"
@@ -53,13 +68,7 @@ cancel() {
     local listing
     : >"$run/cancelled"
     listing=$(list_queued) || return
-    cut -d _ -f 1 <<<"$listing" | sort -rnu | xargs --no-run-if-empty scancel --quiet
-}
-
-# start [JOBS]: for rslc, which has begun the run.
-start() {
-    echo $$ >"$run/process"
-    exec bash "$folder/submit.sh" --begun ${1:+--max-jobs "$1"}
+    cut -d _ -f 1 <<<"$listing" | sort -rnu | slurm xargs --no-run-if-empty scancel --quiet
 }
 
 [ "${BASH_SOURCE[0]}" != "$0" ] || "$@"

@@ -1,6 +1,7 @@
 // submit.sh: the jobs in batches of like ones, in the little language of submission.sh.
 #include "backends/shell/task_scripts.h"
 #include "backends/slurm/sbatch_options.h"
+#include "ir/expr/interpolation.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -10,14 +11,18 @@
 namespace rsl {
 namespace {
 
-/// Up to this many jobs, an array has only jobs with the same parents, so that none waits for more than the
-/// plan says. Beyond, all like jobs at one depth share arrays.
+/// Up to this many jobs, a batch has only jobs with the same parents. Beyond, it has all like jobs at one
+/// depth, and submit.sh makes arrays of those whose parents are the same, or are the like elements of other
+/// arrays.
 constexpr size_t MostExactJobs = 1000;
+/// When Slurm stops a job, the attempts that were left in it are lost. So the first few have a job each.
+constexpr uint32_t RetriesApart = 2;
 
 class SubmitScriptWriter {
 public:
-  SubmitScriptWriter(const PlannedWorkflow& planned, const Jobs& jobs, llvm::raw_ostream& out)
-      : planned_(planned), workflow_(planned.workflow), jobs_(jobs), out_(out),
+  SubmitScriptWriter(const PlannedWorkflow& planned, const Jobs& jobs, const PlanOrder& order,
+                     llvm::raw_ostream& out)
+      : planned_(planned), workflow_(planned.workflow), jobs_(jobs), order_(order), out_(out),
         isExact_(jobs.byStart().size() <= MostExactJobs) {}
 
   void write() {
@@ -62,12 +67,13 @@ private:
                                           planned_.plan.tasks[job].node.index(), size}];
     if (known)
       return *known;
-    const std::vector<SlurmStage> stages = slurmStagesFor(planned_, job, size);
+    const std::vector<SlurmStage> stages = slurmStagesFor(planned_, job, size, isExact_ ? RetriesApart : 0);
     const bool mayFail = workflow_.classOf(job).allowFailure;
     std::vector<std::string> calls;
     calls.reserve(stages.size());
     for (const SlurmStage& stage : stages)
-      calls.push_back(fmt::format("stage {} {}{}", stage.firstRetry, stage.lastRetry, stage.options));
+      calls.push_back(fmt::format("stage {} {} {}", stage.firstRetry, stage.lastRetry,
+                                  fmt::join(llvm::map_range(stage.options, shellWord), " ")));
     const std::string body =
         fmt::format("{}{}", fmt::join(calls, " &&\n    "), mayFail ? " # It is allowed to fail." : "");
     const auto [entry, isNew] = byText_.try_emplace(body, Kind{byText_.size(), stages.size(), mayFail});
@@ -76,13 +82,19 @@ private:
     return *(known = &entry->second);
   }
 
+  std::vector<TaskId> awaitedBy(TaskId vertex) const {
+    std::vector<TaskId> awaited = jobs_.parents(vertex);
+    llvm::append_range(awaited, order_.predecessors(vertex));
+    return awaited;
+  }
+
   std::vector<Entry> sortedEntries() {
     IdVector<TaskId, uint32_t> depths(workflow_.graph.vertexCount());
     std::vector<Entry> entries;
     for (const TaskId vertex : jobs_.order()) {
-      for (const TaskId parent : jobs_.parents(vertex))
+      for (const TaskId parent : awaitedBy(vertex))
         depths[vertex] = std::max(depths[vertex], depths[parent] + 1);
-      if (workflow_.graph.isBarrier(vertex))
+      if (!planned_.isPlaced(vertex))
         entries.push_back({depths[vertex], 0, vertex});
     }
     std::map<std::tuple<uint32_t, uint32_t, std::vector<TaskId>>, uint32_t> ranks;
@@ -91,12 +103,15 @@ private:
       // A later stage waits for the whole of an array, so a job with several stays alone if it can.
       std::vector<TaskId> parents;
       if (isExact_)
-        parents = kind.stages > 1 ? llvm::ArrayRef(job) : jobs_.parents(job);
+        parents = kind.stages > 1 ? std::vector{job} : awaitedBy(job);
       const uint32_t rank =
           ranks.try_emplace({depths[job], kind.number, parents}, position + 1).first->second;
       entries.push_back({depths[job], rank, job, &kind});
     }
-    std::ranges::stable_sort(entries, {}, &Entry::batch);
+    // In the order of declaration, the elements of one array correspond to those of another.
+    std::ranges::stable_sort(entries, {}, [&](const Entry& entry) {
+      return std::pair(entry.batch(), isExact_ ? TaskId() : entry.vertex);
+    });
     return entries;
   }
 
@@ -106,6 +121,8 @@ private:
       out_ << "add " << entry.vertex.index();
       for (const TaskId parent : jobs_.parents(entry.vertex))
         out_ << ' ' << parent.index();
+      for (const auto [position, other] : llvm::enumerate(order_.predecessors(entry.vertex)))
+        out_ << (position == 0 ? " behind " : " ") << other.index();
       out_ << '\n';
     }
     const Kind* kind = batch.front().kind;
@@ -114,12 +131,14 @@ private:
     const llvm::StringRef name = workflow_.tasks[batch.front().vertex].name;
     // A job that Slurm stops, or a stage that it cancels, does not end well, though its children may run.
     print(out_, "submit {} kind_{} {} {}\n", safeName(batch.size() > 1 ? familyName(name) : name),
-          kind->number, kind->stages, kind->stages > 1 || kind->mayFail ? "afterany" : "afterok");
+          kind->number, kind->stages,
+          kind->stages > 1 || kind->mayFail || !order_.isEmpty() ? "afterany" : "afterok");
   }
 
   const PlannedWorkflow& planned_;
   const Workflow& workflow_;
   const Jobs& jobs_;
+  const PlanOrder& order_;
   llvm::raw_ostream& out_;
   bool isExact_;
   llvm::DenseMap<std::tuple<uint32_t, uint32_t, size_t>, const Kind*> byClassAndNode_;
@@ -130,11 +149,12 @@ private:
 
 void emitSlurm(const PlannedWorkflow& planned, OutputFolder& folder) {
   const Jobs jobs(planned);
-  writeTaskScripts(planned, jobs, folder);
+  const PlanOrder order(planned, jobs, RunEngine::Slurm);
+  writeTaskScripts(planned, jobs, order, folder);
   for (const llvm::StringRef script : {"slurm/engine.sh", "slurm/launch.sh", "slurm/submission.sh"})
     writeRuntimeScript(script, folder);
   folder.write(
-      "submit.sh", [&](llvm::raw_ostream& out) { SubmitScriptWriter(planned, jobs, out).write(); },
+      "submit.sh", [&](llvm::raw_ostream& out) { SubmitScriptWriter(planned, jobs, order, out).write(); },
       /*executable=*/true);
 }
 

@@ -35,6 +35,8 @@ struct Command {
   ExitStatus (*run)(Session&);
   /// Whether an argument such as `-7/2` is an operand, rather than an unknown flag.
   bool operandsMayStartWithDash = false;
+  /// Whether it works in a second process, behind the one of running/front.h.
+  bool outlivesTerminal = false;
 };
 
 /// Ends a command with status 2.

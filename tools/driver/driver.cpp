@@ -3,6 +3,7 @@
 #include "ir/support/limits.h"
 #include "ir/support/parallel.h"
 #include "tools/driver/commands/commands.h"
+#include "tools/driver/running/front.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/thread.h>
@@ -24,7 +25,7 @@ void printOverview(llvm::raw_ostream& out, llvm::ArrayRef<Command> commands) {
 }
 
 ExitStatus runInSession(const Command& command, const CommandLine& commandLine, llvm::raw_ostream& out,
-                        llvm::raw_ostream& err) {
+                        llvm::raw_ostream& err, const FrontLink* front) {
   for (const llvm::StringRef directory : commandLine.values("-C"))
     if (const std::error_code error = llvm::sys::fs::set_current_path(directory))
       throw UsageError{fmt::format("cannot change to '{}': {}", directory, error.message())};
@@ -32,6 +33,7 @@ ExitStatus runInSession(const Command& command, const CommandLine& commandLine, 
     limitThreads(*count);
 
   Session session(commandLine, out, err);
+  session.front = front;
   ExitStatus status = ExitStatus::Failed;
   try {
     status = command.run(session);
@@ -46,9 +48,9 @@ ExitStatus runInSession(const Command& command, const CommandLine& commandLine, 
 
 /// The limits on nesting and recursion assume a stack of their own size, whatever `ulimit -s` says.
 ExitStatus runWithinLimits(const Command& command, const CommandLine& commandLine, llvm::raw_ostream& out,
-                           llvm::raw_ostream& err) {
+                           llvm::raw_ostream& err, const FrontLink* front = nullptr) {
   Limits::raise(commandLine.integer("--raise-limits", 1, Limits::LargestFactor).value_or(1));
-  std::packaged_task<ExitStatus()> task([&] { return runInSession(command, commandLine, out, err); });
+  std::packaged_task<ExitStatus()> task([&] { return runInSession(command, commandLine, out, err, front); });
   llvm::thread(std::optional<unsigned>(Limits::StackBytes), [&] { task(); }).join();
   return task.get_future().get();
 }
@@ -71,10 +73,15 @@ ExitStatus dispatch(std::vector<llvm::StringRef> arguments, llvm::raw_ostream& o
   }
   const Command& command = chooseByName("command", arguments.front(), commands);
   const CommandLine commandLine(command, llvm::ArrayRef(arguments).drop_front());
-  if (!commandLine.has("--help"))
+  if (commandLine.has("--help")) {
+    out << helpFor(command);
+    return ExitStatus::Done;
+  }
+  if (!command.outlivesTerminal)
     return runWithinLimits(command, commandLine, out, err);
-  out << helpFor(command);
-  return ExitStatus::Done;
+  return runBehindFront(commandLine, out, err, [&](const FrontLink& front) {
+    return runWithinLimits(command, commandLine, out, err, &front);
+  });
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "tools/driver/live_pool.h"
 
 #include "backends/output.h"
-#include "tools/runner/process.h"
+#include "runtime/system/files.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>

@@ -3,6 +3,7 @@
 #include "frontend/frontend.h"
 #include "frontend/readers/source_text.h"
 #include "ir/support/diagnostic_printer.h"
+#include "runtime/system/files.h"
 
 #include <sys/resource.h>
 
@@ -12,6 +13,10 @@ Session::Session(const CommandLine& commandLine, llvm::raw_ostream& out, llvm::r
     : commandLine_(commandLine), out_(out), err_(err), files_(llvm::vfs::getRealFileSystem()) {
   prepareCompilation(compilation_,
                      commandLine.integer("--now", 0, int64_t{1} << 40).value_or(std::time(nullptr)));
+}
+
+double Session::preciseNow() const {
+  return commandLine_.has("--now") ? static_cast<double>(compilation_.environment.now) : wallClock();
 }
 
 SourceId Session::readText(llvm::StringRef path) {

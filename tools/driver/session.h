@@ -9,6 +9,8 @@
 
 namespace rsl {
 
+class FrontLink;
+
 /// Ends a command whose diagnostics have said why.
 struct CommandFailed {
   ExitStatus status = ExitStatus::Failed;
@@ -27,6 +29,9 @@ public:
   Diagnostics& diagnostics() { return compilation_.diagnostics; }
   std::chrono::steady_clock::time_point startTime() const { return startTime_; }
 
+  /// `--now`, or else the clock to a fraction of a second.
+  double preciseNow() const;
+
   /// A file named on the command line, as clean text. Fails the command if it cannot be had.
   SourceId readText(llvm::StringRef path);
   /// Fails the command if any error has been reported.
@@ -37,6 +42,11 @@ public:
   /// Gives the time since the last call this name, for `--stats`.
   void endPhase(llvm::StringRef name);
   void printStatistics() const;
+
+  /// For a command that outlives its terminal.
+  const FrontLink* front = nullptr;
+  /// For a command whose results must outlast the files that they were made from; see `FrontendOptions`.
+  std::function<std::vector<std::string>(llvm::StringRef pattern)> recallGlob;
 
 private:
   const CommandLine& commandLine_;

@@ -6,6 +6,7 @@
 namespace rsl {
 
 Command cancelCommand();
+Command cleanCommand();
 Command convertCommand();
 Command emitCommand();
 Command evalCommand();
@@ -25,9 +26,9 @@ Command whyCommand();
 
 inline std::vector<Command> allCommands() {
   return {
-      planCommand(),    emitCommand(),   runCommand(),  statusCommand(), logsCommand(),  cancelCommand(),
-      releaseCommand(), verifyCommand(), lintCommand(), whyCommand(),    matchCommand(), evalCommand(),
-      convertCommand(), fmtCommand(),    lspCommand(),  manualCommand(), irCommand(),
+      planCommand(),  emitCommand(),    runCommand(),    statusCommand(), logsCommand(),   cancelCommand(),
+      cleanCommand(), releaseCommand(), verifyCommand(), lintCommand(),   whyCommand(),    matchCommand(),
+      evalCommand(),  convertCommand(), fmtCommand(),    lspCommand(),    manualCommand(), irCommand(),
   };
 }
 

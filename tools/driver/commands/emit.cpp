@@ -1,9 +1,28 @@
+#include "runtime/freshness/survey.h"
+#include "runtime/freshness/upgrade.h"
+#include "runtime/journal/version1.h"
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/pipelines/pipeline.h"
-#include "tools/runner/run_folder.h"
+#include "tools/driver/pipelines/workflow_target.h"
+
+#include <llvm/Support/FileSystem.h>
 
 namespace rsl {
 namespace {
+
+/// Brings the state of earlier runs in the folder up to date, and has it remember what the globs match.
+void updateState(Session& session, CompiledTarget& compiled, const Workflow& workflow,
+                 const RunFolder& folder) {
+  if (workflow.globs.empty() && !isThere(folder.file("")))
+    return;
+  if (compiled.access() == Access::OwnerOnly && !makeFolders(folder.file("")))
+    std::ignore = llvm::sys::fs::setPermissions(folder.file(""), llvm::sys::fs::owner_all);
+  const std::unique_ptr<Journal> journal = Journal::open(folder, Journal::Mode::Write, session.diagnostics());
+  session.stopOnErrors();
+  Freshness freshness(workflow, compiled.network(), session.compilation(), *journal);
+  upgradeVersion1Records(freshness);
+  journal->appendLater(globRecords(workflow, *journal, /*mayForget=*/true));
+  freshness.stamper.finish();
+}
 
 ExitStatus runEmit(Session& session) {
   const CommandLine& commandLine = session.commandLine();
@@ -13,15 +32,31 @@ ExitStatus runEmit(Session& session) {
   if (!isOneFile && path == "-")
     throw UsageError{fmt::format("--to {} writes several files, so -o must name a folder", to)};
 
+  const RunFolder folder(path.rtrim('/').str());
+  if (!isOneFile && !commandLine.has("--force"))
+    session.recallGlob = [&](llvm::StringRef pattern) {
+      std::vector<RunFolder> folders = RunFolder::all();
+      folders.push_back(folder);
+      return recallGlob(folders, pattern);
+    };
   const auto compiled = CompiledTarget::plannedOrStored(session);
-  // A run reads its scripts as it goes, and knows its tasks by number.
-  if (path != "-" && RunFolder(path.str()).isInUse()) {
+  const WorkflowTarget* target = isOneFile ? nullptr : compiled->pipeline().asWorkflow();
+  for (const Feedback& feedback : target ? target->workflow().feedback : std::vector<Feedback>())
+    reportFeedback(target->workflow(), feedback,
+                   "a folder cannot grow, so write that file in a workflow of its own",
+                   session.diagnostics());
+  // A run reads its scripts as it goes, and knows its tasks by number. One that is ending is given a moment.
+  if (target && !becomesTrue(2, [&] { return folder.activity() != RunFolder::Activity::Going; }, 0.3))
     session.diagnostics()
         .report(Code::CannotWrite, {}, "a run is using '{}'", path)
         .help("wait for it to end, stop it, or choose another folder with -o");
-    return ExitStatus::Failed;
-  }
+  session.stopOnErrors();
+  // State of version 1 is read with the table of tasks that is about to be replaced.
+  if (target && hasVersion1State(folder))
+    updateState(session, *compiled, target->workflow(), folder);
   compiled->emit(to, path);
+  if (target)
+    updateState(session, *compiled, target->workflow(), folder);
   compiled->reserve();
   return ExitStatus::Done;
 }
@@ -32,6 +67,7 @@ Command emitCommand() {
   return {"emit", "FILE... --to ENGINE -o PATH", "Plan, and write the files that an engine runs",
           planningFlags({{"--to", "htcondor|slurm|make|kubernetes|dot|html", "What to write"},
                          {"-o", "PATH", "A folder for an engine, or a file for dot and html", "--output"},
+                         {"--force", "", "Take a glob that has stopped matching as empty"},
                          PinFlag,
                          PlanFlag}),
           runEmit};

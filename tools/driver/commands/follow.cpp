@@ -1,139 +1,191 @@
-// The commands for a run that has been started: status, logs and cancel.
-#include "backends/workflow_backend.h"
+// The commands for a run that has been started: status, logs, cancel and clean.
+#include "runtime/clean.h"
+#include "runtime/controller.h"
 #include "tools/driver/commands/commands.h"
-#include "tools/driver/task_choice.h"
-#include "tools/runner/forecast.h"
-#include "tools/runner/watch.h"
-
-#include <llvm/Support/FileSystem.h>
+#include "tools/driver/running/run_text.h"
+#include "tools/driver/running/task_choice.h"
 
 namespace rsl {
 namespace {
 
 constexpr Flag WhichRun{"--target", "NAME", "The workflow; by default the one that was run last"};
 
-std::string folderAskedFor(Session& session, size_t operands = 0) {
+/// With the one whose run began last at the end.
+std::vector<RunFolder> foldersAskedFor(Session& session, size_t operands = 0) {
   const CommandLine& commandLine = session.commandLine();
   if (commandLine.operands().size() > operands)
     throw UsageError{fmt::format("'{}' is one argument too many; the run is the one in this directory",
                                  commandLine.operands()[operands])};
   if (const std::optional<llvm::StringRef> target = commandLine.value("--target"))
-    return RunFolder::pathFor(safeName(*target));
-  if (std::optional<std::string> latest = RunFolder::latest())
-    return std::move(*latest);
+    return {RunFolder::of(*target)};
+  if (std::vector<RunFolder> all = RunFolder::all(); !all.empty())
+    return all;
   session.diagnostics()
       .report(Code::RunFailed, {}, "there has been no run in this directory")
       .help("start one with 'rslc run FILE'");
   throw CommandFailed();
 }
 
-RunState currentStateOf(const RunFolder& folder, Session& session) {
-  std::optional<RunState> state = RunState::open(folder, session.diagnostics());
-  if (!state)
-    throw CommandFailed();
-  state->update();
-  return std::move(*state);
+std::unique_ptr<RunStatus> currentStatusOf(const RunFolder& folder, Session& session) {
+  std::unique_ptr<RunStatus> run = RunStatus::open(folder, session.diagnostics());
+  session.stopOnErrors();
+  run->update();
+  return run;
 }
 
-void printForecast(const RunState& state, double now, llvm::raw_ostream& out) {
-  const Forecast forecast = forecastFinish(state, now);
-  print(out, "It should finish in {}, going at {:.0f}% of the planned speed.\n",
-        formatDuration(std::ceil(forecast.secondsLeft)), 100 * forecast.pace);
-  const double total = now - state.began + forecast.secondsLeft;
-  if (state.deadline > 0 && total > state.deadline)
-    print(out, "The deadline of {} is at risk: the run would take {}. See what --progress can do.\n",
-          formatDuration(state.deadline), formatDuration(std::ceil(total)));
-}
-
-void printTasks(const RunState& state, bool hasEnded, llvm::raw_ostream& out) {
-  constexpr size_t MostFailuresShown = 3;
-  std::vector<std::string> running;
-  std::vector<std::string> failed;
-  for (const RunTask& task : state.tasks) {
-    if (task.stage == TaskStage::Running && !hasEnded)
-      running.push_back(task.name);
-    if (task.stage != TaskStage::Failed)
-      continue;
-    failed.push_back(task.name);
-    if (failed.size() <= MostFailuresShown)
-      out << describeFailure(state, task);
-  }
-  if (failed.size() > MostFailuresShown)
-    print(out, "Failed too: {}.\n", listed(llvm::ArrayRef(failed).drop_front(MostFailuresShown)));
-  if (!running.empty())
-    print(out, "Running: {}.\n", listed(running));
+std::unique_ptr<Journal> journalOf(const RunFolder& folder, Journal::Mode mode, Session& session) {
+  std::unique_ptr<Journal> journal = Journal::open(folder, mode, session.diagnostics());
+  session.stopOnErrors();
+  return journal;
 }
 
 ExitStatus runStatus(Session& session) {
-  const RunFolder folder(folderAskedFor(session));
-  const Activity activity = folder.activity();
-  RunState state = currentStateOf(folder, session);
-  state.consultScheduler();
-  const bool hasEnded = activity == Activity::Ended;
-  const double now = std::max(state.lastEvent, static_cast<double>(session.compilation().environment.now));
-
-  llvm::StringRef condition =
-      activity == Activity::Going ? "is running" : "may be running, but the scheduler does not answer";
-  if (hasEnded && state.hasSucceeded())
-    condition = "has finished";
-  else if (hasEnded && folder.wasCancelled())
-    condition = "was cancelled";
-  else if (hasEnded)
-    condition = state.count(TaskStage::Failed) > 0 ? "has failed" : "was interrupted";
-  print(session.out(), "{} ({}) {}: {}.\n", state.workflow, state.engine, condition, state.tally(hasEnded));
-  printTasks(state, hasEnded, session.out());
-  if (!hasEnded && state.count(TaskStage::Failed) == 0)
-    printForecast(state, now, session.out());
+  const RunFolder folder = foldersAskedFor(session).back();
+  const RunFolder::Activity activity = folder.activity();
+  const std::unique_ptr<RunStatus> run = currentStatusOf(folder, session);
+  const double now = std::max(run->lastEvent, session.preciseNow());
+  (session.commandLine().value("--format") == "json" ? printStatusJson : printStatus)(*run, activity, now,
+                                                                                      session.out());
   return ExitStatus::Done;
+}
+
+/// Each log that is not empty, under its heading.
+using HeadedLogs = std::vector<std::pair<std::string, std::string>>;
+
+void addLogs(const RunFolder& folder, llvm::StringRef task, llvm::ArrayRef<AttemptLog> attempts,
+             std::optional<int64_t> wanted, HeadedLogs& logs) {
+  for (const auto [position, attempt] : llvm::enumerate(attempts)) {
+    if (wanted && position + 1 != static_cast<size_t>(*wanted))
+      continue;
+    const std::string which =
+        attempts.size() > 1 ? fmt::format(", attempt {} of {}", position + 1, attempts.size()) : "";
+    for (const bool isError : {false, true})
+      if (std::string text = attempt.read(folder, task, isError); !text.empty())
+        logs.emplace_back(
+            fmt::format("==> {}{}, standard {} <==\n", printable(task), which, isError ? "error" : "output"),
+            std::move(text));
+  }
 }
 
 ExitStatus runLogs(Session& session) {
-  if (session.commandLine().operands().empty())
+  const CommandLine& commandLine = session.commandLine();
+  if (commandLine.operands().empty())
     throw UsageError{"name a task, as in: rslc logs 'count[1]'"};
-  const llvm::StringRef pattern = session.commandLine().operands().front();
-  const RunFolder folder(folderAskedFor(session, 1));
-  const RunState state = currentStateOf(folder, session);
+  const llvm::StringRef pattern = commandLine.operands().front();
+  const std::optional<int64_t> wanted = commandLine.integer("--attempt", 1, 1'000'000);
+  const RunFolder folder = foldersAskedFor(session, 1).back();
+  const std::unique_ptr<RunStatus> run = currentStatusOf(folder, session);
+  const auto attempts = attemptsOf(*journalOf(folder, Journal::Mode::Read, session),
+                                   [&](llvm::StringRef task) { return namesTask(pattern, task); });
 
   NearMiss nearMiss(pattern);
-  size_t named = 0;
-  std::vector<std::pair<std::string, std::string>> logs;
-  bool hasRun = false;
-  for (const RunTask& task : state.tasks) {
+  std::vector<llvm::StringRef> named;
+  for (const TaskStatus& task : run->tasks) {
     offerTask(nearMiss, task.name);
-    if (!namesTask(printable(pattern), task.name))
-      continue;
-    ++named;
-    for (const auto& [extension, stream] : {std::pair("out", "output"), std::pair("err", "error")}) {
-      uint64_t size = 0;
-      hasRun |= !llvm::sys::fs::file_size(state.fileOf(task, extension), size);
-      if (size > 0)
-        logs.emplace_back(fmt::format("==> {}, standard {} <==\n", task.name, stream),
-                          state.fileOf(task, extension));
-    }
+    if (namesTask(pattern, task.name))
+      named.push_back(task.name);
   }
-  if (named == 0)
+  HeadedLogs logs;
+  size_t most = 0;
+  for (const llvm::StringRef task : named) {
+    const std::vector<AttemptLog> own = attempts.lookup(task);
+    most = std::max(most, own.size());
+    addLogs(folder, task, own,
+            wanted || commandLine.has("--all") ? wanted : std::optional<int64_t>(own.size()), logs);
+  }
+  if (named.empty())
     session.diagnostics()
-        .report(Code::RunFailed, {}, "'{}' has no task '{}'", state.workflow, pattern)
+        .report(Code::RunFailed, {}, "'{}' has no task '{}'", run->workflow, pattern)
         .suggest(nearMiss);
-  else if (!hasRun)
+  else if (most == 0)
     session.diagnostics().report(Code::RunFailed, {}, "'{}' has not run yet", pattern);
+  else if (wanted > static_cast<int64_t>(most))
+    session.diagnostics().report(Code::RunFailed, {}, "'{}' has had {}", pattern, counted(most, "attempt"));
   session.stopOnErrors();
-  for (const auto& [heading, path] : logs) {
-    const std::string text = contentOf(path);
-    const bool isAlone = named == 1 && logs.size() == 1;
+  for (const auto& [heading, text] : logs) {
+    const bool isAlone = named.size() == 1 && logs.size() == 1;
     session.out() << (isAlone ? "" : heading) << text << (isAlone || text.ends_with('\n') ? "" : "\n");
   }
+  session.out().flush();
+  if (most > 1 && !wanted && !commandLine.has("--all"))
+    print(session.err(), "This is the last of {} attempts; --all shows the others too.\n", most);
   return ExitStatus::Done;
 }
 
+/// Gives what has gone wrong, if anything.
+std::string cancelRun(const RunStatus& run, Session& session) {
+  constexpr double Patience = 120;
+  const RunFolder& folder = run.folder();
+  if (run.process == 0 && isThere(folder.path() + "/rslc-engine.sh"))
+    return folder.cancelEmittedRun();
+  // A controller that is only beginning forgets the first request.
+  auto hasStopped = [&] {
+    requestCancel(folder);
+    return !folder.hasProcess();
+  };
+  if (!becomesTrue(Patience, hasStopped))
+    return "its jobs have not all ended yet; it goes on trying";
+  DirectoryClaim claim(folder, "");
+  if (currentStatusOf(folder, session)->outcome ||
+      claim.take(session.diagnostics()) != DirectoryClaim::Result::Claimed)
+    return "";
+  const std::unique_ptr<Journal> journal = journalOf(folder, Journal::Mode::Write, session);
+  const bool isConfirmed = cancelOpenJobs(*journal);
+  journal->append(finishRecord(RunOutcome::Cancelled));
+  claim.clearJobs();
+  return isConfirmed
+             ? ""
+             : "the scheduler does not answer; rslc has given the jobs up, so see that none of them is left";
+}
+
 ExitStatus runCancel(Session& session) {
-  const RunFolder folder(folderAskedFor(session));
-  const bool hadEnded = folder.activity() == Activity::Ended;
-  if (!hadEnded && !folder.cancel(session.diagnostics()))
-    return ExitStatus::Failed;
-  const RunState state = currentStateOf(folder, session);
-  print(session.out(), "{} {}: {}.\n", state.workflow, hadEnded ? "had already ended" : "is cancelled",
-        state.tally(/*hasEnded=*/true));
+  const RunFolder folder = foldersAskedFor(session).back();
+  const bool isActive = folder.activity() != RunFolder::Activity::Ended;
+  std::unique_ptr<RunStatus> run = currentStatusOf(folder, session);
+  const bool hadEnded = !isActive && (run->outcome || run->process == 0);
+  if (const std::string trouble = hadEnded ? "" : cancelRun(*run, session); !trouble.empty())
+    session.diagnostics().report(Code::RunFailed, {}, "the run in '{}' has not stopped: {}", folder.path(),
+                                 trouble);
+  run = currentStatusOf(folder, session);
+  print(session.out(), "{} {}: {}.\n", run->workflow,
+        hadEnded || run->hasSucceeded() ? "had already ended" : "is cancelled",
+        run->tally(/*hasEnded=*/true));
+  return ExitStatus::Done;
+}
+
+ExitStatus runClean(Session& session) {
+  static constexpr llvm::StringRef KindNames[] = {"results", "aside", "logs"};
+  const CommandLine& commandLine = session.commandLine();
+  const llvm::SmallVector<llvm::StringRef> kinds = commandLine.values("--only");
+  const bool removes = commandLine.has("--remove");
+  size_t count = 0;
+  double bytes = 0;
+  for (const RunFolder& folder : foldersAskedFor(session)) {
+    DirectoryClaim claim(folder, "");
+    if (removes && isThere(folder.path()))
+      claim.take(session.diagnostics());
+    const std::unique_ptr<Journal> journal = journalOf(folder, Journal::Mode::Read, session);
+    if (removes && !findOpenJobs(*journal).empty())
+      session.diagnostics()
+          .report(Code::RunFailed, {}, "the run in '{}' may still have jobs", folder.path())
+          .help("resume it, or end it with 'rslc cancel'");
+    session.stopOnErrors();
+    for (const Product& product : findProducts(*journal)) {
+      const llvm::StringRef kind = KindNames[static_cast<size_t>(product.kind)];
+      if (!kinds.empty() && !llvm::is_contained(kinds, kind))
+        continue;
+      print(session.out(), "{:8}{:>10}  {}\n", kind, formatBytes(product.bytes), printable(product.path));
+      ++count;
+      bytes += product.bytes;
+      if (removes)
+        removeTree(product.path);
+      if (removes && isThere(product.path))
+        session.diagnostics().report(Code::CannotWrite, {}, "cannot remove '{}'", product.path);
+    }
+  }
+  print(session.out(), "{} of {}{}\n", counted(count, "item"), formatBytes(bytes),
+        removes ? " removed." : "; --remove removes them.");
+  session.stopOnErrors();
   return ExitStatus::Done;
 }
 
@@ -143,16 +195,32 @@ Command statusCommand() {
   return {"status",
           "",
           "Say how far the run in this directory is, and when it should finish",
-          {WhichRun},
+          {{"--format", "text|json", "How to print it"}, WhichRun},
           runStatus};
 }
 
 Command logsCommand() {
-  return {"logs", "TASK", "Print what a task of that run has written", {WhichRun}, runLogs};
+  return {"logs",
+          "TASK",
+          "Print what a task of that run has written",
+          {{"--all", "", "Every attempt, and not just the last"},
+           {"--attempt", "N", "This attempt, counted from 1 over all runs"},
+           WhichRun},
+          runLogs};
 }
 
 Command cancelCommand() {
   return {"cancel", "", "Stop that run; what is done stays done", {WhichRun}, runCancel};
+}
+
+Command cleanCommand() {
+  return {"clean",
+          "",
+          "List what the runs in this directory have made or kept aside",
+          {{"--remove", "", "Remove what is listed", "--force"},
+           {"--only", "results|aside|logs", "Only this kind; may be repeated"},
+           {"--target", "NAME", "Only this workflow"}},
+          runClean};
 }
 
 } // namespace rsl

@@ -10,10 +10,11 @@ ExitStatus runPlan(Session& session) {
   const llvm::StringRef path = commandLine.value("-o").value_or("-");
   const bool isJson =
       commandLine.value("--format").value_or(path.ends_with(".json") ? "json" : "text") == "json";
+  const Access access = accessFor(overridesFrom(commandLine));
   if (commandLine.has("--all"))
     return planAllRequests(session, isJson, [&](llvm::StringRef text) {
       return writeResultFile(
-          path, session.out(), [&](llvm::raw_ostream& out) { out << text; }, session.diagnostics());
+          path, session.out(), [&](llvm::raw_ostream& out) { out << text; }, session.diagnostics(), access);
     });
   if (commandLine.has("--bind"))
     throw UsageError{"--bind goes with --all"};
@@ -24,7 +25,7 @@ ExitStatus runPlan(Session& session) {
     compiled->reserve();
     isJson ? compiled->pipeline().printJson(out) : compiled->pipeline().printText(out);
   };
-  const bool written = writeResultFile(path, session.out(), write, session.diagnostics());
+  const bool written = writeResultFile(path, session.out(), write, session.diagnostics(), access);
   session.endPhase("print");
   return written ? ExitStatus::Done : ExitStatus::Failed;
 }

@@ -1,9 +1,9 @@
 #include "tools/driver/pipelines/pipeline.h"
 
-#include "backends/output.h"
 #include "ir/expr/interpolation.h"
 #include "tools/driver/live_pool.h"
 #include "tools/driver/pipelines/search_monitor.h"
+#include "tools/driver/pipelines/workflow_target.h"
 
 namespace rsl {
 namespace {
@@ -118,8 +118,16 @@ Overrides overridesFrom(const CommandLine& commandLine, Overrides stored) {
   return stored;
 }
 
+Access accessFor(const Overrides& overrides, const Workflow& workflow) {
+  return llvm::all_of(workflow.tasks, [](const Task& task) { return task.env.isUndefined(); })
+             ? accessFor(overrides)
+             : Access::OwnerOnly;
+}
+
 FrontendOptions frontendOptions(const Session& session, const Overrides& overrides) {
-  return {overrides.params, session.commandLine().has("--now"), nullptr};
+  return {.params = overrides.params,
+          .nowIsFixed = session.commandLine().has("--now"),
+          .recallGlob = session.recallGlob};
 }
 
 std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
@@ -164,30 +172,41 @@ CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef>
     pipeline_->avoid(ledger_->ledger(), ledger_->now());
 }
 
-std::unique_ptr<CompiledTarget>
-CompiledTarget::planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths, OnInterrupt onInterrupt) {
-  SearchOptions options = searchOptionsFrom(session);
-  auto compiled = std::make_unique<CompiledTarget>(session, paths, overridesFrom(session.commandLine()));
+Access CompiledTarget::access() const {
+  const WorkflowTarget* target = pipeline_->asWorkflow();
+  return target ? accessFor(overrides_, target->workflow()) : accessFor(overrides_);
+}
+
+void CompiledTarget::plan(OnInterrupt onInterrupt) {
+  SearchOptions options = searchOptionsFrom(session_);
   PlanHeader header;
-  header.kind = kindName(compiled->target_.kind);
-  header.name = compiled->target_.name;
-  header.strategy = strategyFrom(session);
-  header.inputsHash = compiled->program_.inputsHash;
-  header.overrides = compiled->overrides_;
-  session.flushDiagnostics();
-  if (compiled->ledger_)
-    header.reservation = {compiled->ledger_->ledger().nextId, compiled->ledger_->now()};
+  header.kind = kindName(target_.kind);
+  header.name = target_.name;
+  header.strategy = strategyFrom(session_);
+  header.inputsHash = program_.inputsHash;
+  header.overrides = overrides_;
+  session_.flushDiagnostics();
+  if (ledger_)
+    header.reservation = {ledger_->ledger().nextId, ledger_->now()};
   {
-    const SearchMonitor monitor(options, session.err());
-    compiled->pipeline_->plan(header, options);
+    const SearchMonitor monitor(options, session_.err());
+    pipeline_->plan(header, options);
   }
   if (SearchMonitor::wasInterrupted()) {
-    session.err() << "The search was interrupted; this is the best plan so far.\n";
+    session_.err() << "The search was interrupted; this is the best plan so far.\n";
     if (onInterrupt == OnInterrupt::Stop) {
-      compiled->pipeline_->printText(session.out());
+      pipeline_->printText(session_.out());
       throw CommandFailed();
     }
   }
+}
+
+std::unique_ptr<CompiledTarget>
+CompiledTarget::planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths, OnInterrupt onInterrupt) {
+  // A wrong flag is refused before anything is read.
+  searchOptionsFrom(session);
+  auto compiled = std::make_unique<CompiledTarget>(session, paths, overridesFrom(session.commandLine()));
+  compiled->plan(onInterrupt);
   return compiled;
 }
 
@@ -216,12 +235,20 @@ std::unique_ptr<CompiledTarget> CompiledTarget::plannedOrStored(Session& session
                 : planned(session, commandLine.operands());
 }
 
+std::unique_ptr<CompiledTarget> CompiledTarget::unplannedOrStored(Session& session) {
+  const CommandLine& commandLine = session.commandLine();
+  searchOptionsFrom(session);
+  return commandLine.has(PlanFlag.name)
+             ? plannedOrStored(session)
+             : std::make_unique<CompiledTarget>(session, commandLine.operands(), overridesFrom(commandLine));
+}
+
 void CompiledTarget::emit(llvm::StringRef to, llvm::StringRef path) {
   auto draw = [&](llvm::raw_ostream& out) {
     to == "dot" ? pipeline_->printDot(out) : pipeline_->printHtml(out);
   };
   if (to == "dot" || to == "html")
-    writeResultFile(path, session_.out(), draw, session_.diagnostics());
+    writeResultFile(path, session_.out(), draw, session_.diagnostics(), accessFor(overrides_));
   else
     pipeline_->emit(to, path);
   session_.stopOnErrors();

@@ -1,6 +1,7 @@
 // From the command line to a program, and from there to a verified plan for one of its targets.
 #pragma once
 
+#include "backends/output.h"
 #include "frontend/frontend.h"
 #include "ir/model/network.h"
 #include "ir/model/program.h"
@@ -9,6 +10,8 @@
 #include "tools/driver/ledger_file.h"
 
 namespace rsl {
+
+class WorkflowTarget;
 
 /// The phases that differ between workflows, requests and deployments. Each of them either succeeds, or
 /// reports why not and throws `CommandFailed`.
@@ -29,6 +32,8 @@ public:
   virtual void printHtml(llvm::raw_ostream& out) const = 0;
   /// For a scheduler or Kubernetes, by its name in `--to`. This one only reports what goes wrong.
   virtual void emit(llvm::StringRef to, llvm::StringRef path) const = 0;
+
+  virtual WorkflowTarget* asWorkflow() { return nullptr; }
 
   /// Before planning: keeps off what the ledger has booked. A workflow finds that in its nodes instead.
   virtual void avoid(const Ledger& /*ledger*/, double /*now*/) {}
@@ -71,6 +76,13 @@ inline constexpr Flag PlanFlag{"--plan", "PLAN", "Take this saved plan instead o
 /// The `--set`s of the command line, after those in `stored`.
 Overrides overridesFrom(const CommandLine& commandLine, Overrides stored = {});
 
+/// The values of `--set` may be secrets.
+inline Access accessFor(const Overrides& overrides) {
+  return overrides.params.empty() ? Access::Usual : Access::OwnerOnly;
+}
+/// So may those of `env`.
+Access accessFor(const Overrides& overrides, const Workflow& workflow);
+
 SearchOptions searchOptionsFrom(const Session& session);
 llvm::StringRef strategyFrom(const Session& session);
 
@@ -101,6 +113,9 @@ public:
 
   /// Takes the plan of `--plan`, or else makes one.
   static std::unique_ptr<CompiledTarget> plannedOrStored(Session& session);
+  /// Takes the plan of `--plan`, or else leaves it to `plan`.
+  static std::unique_ptr<CompiledTarget> unplannedOrStored(Session& session);
+  void plan(OnInterrupt onInterrupt = OnInterrupt::Stop);
 
   /// Writes the plan in the form that `--to` calls `to`, or fails the command.
   void emit(llvm::StringRef to, llvm::StringRef path);
@@ -109,6 +124,9 @@ public:
   void reserve();
 
   Program& program() { return program_; }
+  const Network& network() const { return network_; }
+  /// Who may read the files that are written from it.
+  Access access() const;
   const Target& target() const { return target_; }
   TargetPipeline& pipeline() { return *pipeline_; }
 

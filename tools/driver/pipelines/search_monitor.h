@@ -1,7 +1,7 @@
 #pragma once
 
 #include "planner/search.h"
-#include "tools/runner/progress_bar.h"
+#include "tools/driver/progress_bar.h"
 
 #include <csignal>
 

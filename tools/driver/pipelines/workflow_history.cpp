@@ -1,8 +1,8 @@
 #include "backends/workflow_backend.h"
 #include "ir/model/data_flow.h"
+#include "runtime/journal/history.h"
+#include "runtime/journal/journal.h"
 #include "tools/driver/pipelines/workflow_adaptation.h"
-#include "tools/runner/history.h"
-#include "tools/runner/run_folder.h"
 
 namespace rsl {
 namespace {
@@ -19,7 +19,7 @@ class HistoryLearner {
 public:
   HistoryLearner(Workflow& workflow, const llvm::StringMap<Measured>& history) : workflow_(workflow) {
     for (const Task& task : workflow.tasks) {
-      const auto found = history.find(printable(task.name));
+      const auto found = history.find(task.name);
       measured_.add(found == history.end() ? nullptr : &found->second);
       if (found == history.end())
         continue;
@@ -115,17 +115,11 @@ private:
 } // namespace
 
 void learnFromHistory(Session& session, Workflow& workflow) {
-  const std::string path = RunFolder::pathFor(safeName(workflow.name)) + "/state/history";
-  const std::string text = contentOf(path);
-  const std::optional<llvm::StringMap<Measured>> history =
-      text.empty() ? llvm::StringMap<Measured>() : readHistory(text);
-  if (!history) {
-    session.diagnostics()
-        .report(Code::BadFormat, {}, "'{}' is damaged, or from a later rslc", path)
-        .help("delete it, or leave --history out");
-    throw CommandFailed();
-  }
-  HistoryLearner learner(workflow, *history);
+  const std::unique_ptr<Journal> journal =
+      Journal::open(RunFolder::of(workflow.name), Journal::Mode::Read, session.diagnostics());
+  session.stopOnErrors();
+  const llvm::StringMap<Measured> history = readHistory(journal->text());
+  HistoryLearner learner(workflow, history);
   print(session.err(), "Earlier runs have measured {} of {}.\n", learner.measuredCount(),
         counted(workflow.tasks.size(), "task"));
   if (learner.measuredCount() == 0)

@@ -1,13 +1,13 @@
-#include "backends/workflow_backend.h"
+#include "backends/places.h"
 #include "ir/model/dump.h"
 #include "ir/verify/workflow_verifier.h"
 #include "passes/clustering.h"
 #include "passes/critical_path.h"
 #include "passes/transitive_reduction.h"
 #include "planner/schedule/tradeoff.h"
-#include "tools/driver/pipelines/pipeline.h"
 #include "tools/driver/pipelines/workflow_adaptation.h"
 #include "tools/driver/pipelines/workflow_explanation.h"
+#include "tools/driver/pipelines/workflow_target.h"
 
 namespace rsl {
 namespace {
@@ -17,7 +17,7 @@ const SchedulingStrategy& findSchedulingStrategy(llvm::StringRef name) {
   return chooseByName("strategy", name, known);
 }
 
-class WorkflowPipeline final : public TargetPipeline {
+class WorkflowPipeline final : public WorkflowTarget {
 public:
   WorkflowPipeline(Session& session, const Program& program, const Network& network, const Workflow& workflow,
                    Progress progress, bool hasAddedOrder)
@@ -78,13 +78,9 @@ public:
     writeWorkflowPlan(out, plan_, workflow_, program_.pool, program_.currency);
   }
 
-  void printDot(llvm::raw_ostream& out) const override {
-    emitDot(planned(reduceTransitively(workflow_.graph)), out);
-  }
+  void printDot(llvm::raw_ostream& out) const override { emitDot(planned(), out); }
 
-  void printHtml(llvm::raw_ostream& out) const override {
-    emitHtml(planned(reduceTransitively(workflow_.graph)), program_.currency, out);
-  }
+  void printHtml(llvm::raw_ostream& out) const override { emitHtml(planned(), program_.currency, out); }
 
   void emit(llvm::StringRef to, llvm::StringRef path) const override {
     if (to == "kubernetes") {
@@ -94,8 +90,10 @@ public:
           .help("its tasks run on htcondor, slurm or make");
       return;
     }
-    OutputFolder folder(path, compilation_.diagnostics);
-    emitForEngine(to, planned(reduceTransitively(workflow_.graph)), folder);
+    const RunEngine engine = *findEngine(to, &EngineInfo::format);
+    OutputFolder folder(path, compilation_.diagnostics, accessFor(plan_.header.overrides, workflow_));
+    infoOf(engine).emit(planned(), folder);
+    checkPlaces(planned(), engine, Code::Approximated);
     if (!compilation_.diagnostics.hasErrors())
       folder.commit();
   }
@@ -120,11 +118,19 @@ public:
                 lastPass, out);
   }
 
-private:
-  PlannedWorkflow planned(const IdLists<TaskId, TaskId>& parents) const {
-    return {workflow_, network_, plan_, parents, compilation_, session_.commandLine().has(PinFlag.name)};
+  const Workflow& workflow() const override { return workflow_; }
+  Progress& progress() override { return progress_; }
+  void separate(TaskId task) override { plan_.tasks[task].job = {}; }
+
+  PlannedWorkflow planned() const override {
+    if (!reducedParents_)
+      reducedParents_ = reduceTransitively(workflow_.graph);
+    return {workflow_,        network_,     plan_,
+            *reducedParents_, compilation_, session_.commandLine().has(PinFlag.name),
+            program_.currency};
   }
 
+private:
   void reconcileProgress() {
     progress_ = reconcile(std::move(progress_), workflow_, network_, compilation_.environment);
   }
@@ -210,6 +216,7 @@ private:
   /// By `--max-disk`. Another order might do better, so nothing is proved.
   bool hasAddedOrder_;
   WorkflowPlan plan_;
+  mutable std::optional<IdLists<TaskId, TaskId>> reducedParents_;
 };
 
 } // namespace

@@ -1,60 +1,15 @@
-#include "backends/shell/task_scripts.h"
+#include "runtime/executors/condor_log.h"
+#include "runtime/journal/run_status.h"
+#include "runtime/journal/version1.h"
+#include "runtime/roster.h"
 #include "tools/driver/pipelines/workflow_adaptation.h"
-#include "tools/runner/node_log.h"
-#include "tools/runner/run_state.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 
 namespace rsl {
 namespace {
 
 using Stage = TaskProgress::Stage;
-
-Progress progressOfFolder(Session& session, const Workflow& workflow, const Pool& pool,
-                          llvm::StringRef path) {
-  const RunFolder folder(path.rtrim('/').str());
-  std::optional<RunState> state = RunState::open(folder, session.diagnostics());
-  if (!state)
-    throw CommandFailed();
-  state->update();
-  state->consultScheduler();
-  const bool isGoing = folder.activity() != Activity::Ended;
-  const double now = std::max(state->lastEvent, static_cast<double>(session.compilation().environment.now));
-  llvm::StringMap<const RunTask*> byKey;
-  for (const RunTask& task : state->tasks)
-    byKey[task.key] = &task;
-
-  Progress progress{{}, now - state->began};
-  for (const Task& task : workflow.tasks) {
-    TaskProgress& known = progress.tasks[progress.tasks.add({})];
-    const std::string key = taskKey(task.name);
-    const RunTask* ran = byKey.lookup(key);
-    // The latest run may have been of only a part.
-    const bool isFinished =
-        ran && ran->stage != TaskStage::NotChosen
-            ? ran->isFinished()
-            : llvm::sys::fs::exists(fmt::format("{}/state/tasks/{}.done", folder.path(), key));
-    known.node = ran ? pool.findNode(ran->node) : NodeId();
-    if (isFinished)
-      known.stage = Stage::Finished;
-    else if (ran && isGoing && ran->stage == TaskStage::Running)
-      known = {Stage::Running, known.node, now - ran->started};
-  }
-  return progress;
-}
-
-/// A piece of a partitionable slot is called `slot4_1@host`.
-NodeId nodeOfSlot(const Pool& pool, llvm::StringRef slot) {
-  const auto [own, host] = slot.split('@');
-  const std::string whole = fmt::format("{}@{}", own.split('_').first, host);
-  for (const NodeId id : pool.nodes().ids())
-    if (const Value* name = pool.nodes()[id].ad->find(Symbol("Name"));
-        name && name->isString() &&
-        llvm::is_contained({slot, llvm::StringRef(whole), host}, name->asString()))
-      return id;
-  return {};
-}
 
 /// Finds the node of a log that runs a task.
 class LoggedJobs {
@@ -67,9 +22,8 @@ public:
 
   /// Only the table in the DAG's folder tells of joined jobs, and of a DAG of a part of the workflow.
   LoggedJobs(const NodeLog& log, llvm::StringRef logPath) : log_(log) {
-    const llvm::StringRef folder = llvm::sys::path::parent_path(logPath);
-    const std::vector<RunTask> tasks = RunState::tasksIn(folder.empty() ? "." : folder);
-    for (const RunTask& task : tasks)
+    const std::vector<TableRow> tasks = readTaskTable(contentOf(folderOf(logPath) + "/rslc-tasks.tsv")).rows;
+    for (const TableRow& task : tasks)
       if (const NodeLog::Node* node = named(dagNodeName(tasks[task.job].name, task.job)))
         byKey_.try_emplace(task.key, Job{node, task.plannedStart - tasks[task.job].plannedStart});
   }
@@ -110,7 +64,7 @@ Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& p
                          : log->lastEvent;
   Progress progress{{}, now - log->firstEvent};
   const LoggedJobs jobs(*log, path);
-  llvm::StringMap<NodeId> slots;
+  const PlaceNames places(pool);
   bool namesAny = false;
   for (const TaskId task : workflow.tasks.ids()) {
     TaskProgress& known = progress.tasks[progress.tasks.add({})];
@@ -120,8 +74,7 @@ Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& p
     namesAny = true;
     const NodeLog::Node& node = *job->node;
     known.stage = node.stage == NodeLog::Stage::Succeeded ? Stage::Finished : Stage::Waiting;
-    if (const auto [slot, isNew] = slots.try_emplace(node.slot); !node.slot.empty())
-      known.node = isNew ? slot->second = nodeOfSlot(pool, node.slot) : slot->second;
+    known.node = places.nodeOfHost(node.slot);
     if (node.stage == NodeLog::Stage::Running && node.started + job->delay <= now)
       known = {Stage::Running, known.node, now - node.started - job->delay};
   }
@@ -130,6 +83,44 @@ Progress progressOfLog(Session& session, const Workflow& workflow, const Pool& p
   session.diagnostics().report(Code::BadFormat, {source, 0, 0}, "no node in this log is a task of '{}'",
                                workflow.name);
   throw CommandFailed();
+}
+
+Progress progressOfFolder(Session& session, const Workflow& workflow, const Pool& pool,
+                          llvm::StringRef path) {
+  const RunFolder folder(path.rtrim('/').str());
+  const bool isGoing = folder.activity() != RunFolder::Activity::Ended;
+  const std::unique_ptr<RunStatus> run = RunStatus::open(folder, session.diagnostics());
+  const std::unique_ptr<Journal> journal =
+      run ? Journal::open(folder, Journal::Mode::Read, session.diagnostics()) : nullptr;
+  session.stopOnErrors();
+  run->update();
+  const double now = std::max(run->lastEvent, session.preciseNow());
+  // Only an emitted DAG's own log knows which of its queued jobs have started.
+  const std::string logPath = fmt::format("{}/{}.dag.nodes.log", folder.path(), safeName(run->workflow));
+  const NodeLog log = readNodeLog(run->process == 0 ? contentOf(logPath) : "").value_or(NodeLog());
+  const LoggedJobs logged(log, logPath);
+
+  Progress progress{{}, now - run->began};
+  for (const TaskId id : workflow.tasks.ids()) {
+    TaskProgress& known = progress.tasks[progress.tasks.add({})];
+    const TaskRecords records = journal->recordsOf(workflow.tasks[id].name);
+    const RecordFields begin(records.begin, 7);
+    const TaskStatus* task = run->find(workflow.tasks[id].name);
+    const TaskStage stage = task ? task->stage : TaskStage::NotChosen;
+    const NodeId real = task ? pool.findNode(task->node) : NodeId();
+    known.node = real ? real : pool.findNode(begin[6]);
+    const NodeLog::Node* job = logged.find(workflow, id).value_or(LoggedJobs::Job{nullptr}).node;
+    // The latest run may have been of only a part.
+    if (stage == TaskStage::NotChosen ? records.endedWell() : task->isFinished())
+      known.stage = Stage::Finished;
+    else if (isGoing && stage == TaskStage::Queued && job && job->stage == NodeLog::Stage::Running)
+      known = {Stage::Running, known.node, now - job->started};
+    else if (isGoing && stage == TaskStage::Running)
+      known = {Stage::Running, known.node, now - task->start};
+    else if (isGoing && stage == TaskStage::Queued)
+      known = {Stage::Queued, known.node, now - begin.seconds(4)};
+  }
+  return progress;
 }
 
 } // namespace

@@ -1,0 +1,172 @@
+#include "runtime/attempts.h"
+
+#include "ir/expr/interpolation.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace rsl {
+namespace {
+
+constexpr size_t MostFilesAtOnce = 32;
+constexpr size_t ReportedLines = 15;
+constexpr size_t LongestReportedCommand = 1000;
+
+/// It may have to be compared before it is moved aside, and is deleted afterwards.
+bool hasLargeResult(const TaskRecords& records) {
+  return !records.goodEnd.empty() &&
+         llvm::any_of(AttemptEnd::from(records.goodEnd).files,
+                      [](const FileEntry& file) { return RecordFields(file.stamp).number(0) > 16 * MiB; });
+}
+
+llvm::StringRef explainSignal(int signal) {
+  switch (signal) {
+  case SIGPIPE: return ": a program wrote to a pipe that the next had closed, as head does";
+  case SIGKILL: return ": perhaps out of memory";
+  case SIGSEGV:
+  case SIGBUS:
+  case SIGABRT: return ": a program has crashed";
+  case SIGXFSZ: return ": a file is larger than ulimit allows";
+  case SIGXCPU: return ": it has had all the time that ulimit allows";
+  default: return "";
+  }
+}
+
+} // namespace
+
+std::string describeExit(const TaskExit& exit, const Demand& demand, llvm::ArrayRef<std::string> errors) {
+  std::string text = fmt::format("exit status {}", exit.status);
+  const char* signal = exit.status > 128 ? sigabbrev_np(exit.status - 128) : nullptr;
+  if (exit.cause == TaskExit::Cause::Timeout)
+    text += fmt::format(", stopped at its timeout of {}", formatDuration(demand.timeout));
+  else if (exit.cause == TaskExit::Cause::Memory)
+    text += ", out of memory";
+  else if (signal)
+    text += fmt::format(", SIG{}{}", signal, explainSignal(exit.status - 128));
+  const llvm::ErrorOr<llvm::sys::fs::space_info> disk = llvm::sys::fs::disk_space(".");
+  if ((disk && disk->capacity > 0 && disk->available == 0) || llvm::any_of(errors, [](llvm::StringRef line) {
+        return line.contains(std::strerror(ENOSPC)) || line.contains(std::strerror(EDQUOT));
+      }))
+    text += ", the disk is full";
+  return text;
+}
+
+bool AttemptKeeper::isHeavy(TaskId task) const {
+  auto isDirectory = [&](FileId file) { return workflow_.files[file].isDirectory; };
+  return workflow_.inputs[task].size() + workflow_.outputs[task].size() > MostFilesAtOnce ||
+         llvm::any_of(workflow_.inputs[task], isDirectory) ||
+         llvm::any_of(workflow_.outputs[task],
+                      [&](const Output& output) { return isDirectory(output.file); }) ||
+         hasLargeResult(journal_.recordsOf(workflow_.tasks[task].name));
+}
+
+void AttemptKeeper::begin(Attempt& attempt, const std::string& job) {
+  const TaskId task = attempt.task();
+  AttemptBegin begin = freshness_.describeBeginning(attempt.outline);
+  begin.retry = attempt.retry;
+  begin.job = job;
+  outputs_.describeFollowed(task, begin);
+  const std::string key = taskKey(begin.task);
+  logs_.turn(key, begin.number - 1);
+  attempt.hasBegun = true;
+  if (!journal_.append(begin.record())) {
+    attempt.trouble = "the journal cannot be written: " + journal_.trouble().message();
+    return;
+  }
+  const llvm::StringRef missing = freshness_.missingInput(
+      attempt.outline, [&](FileId file) { return attempt.after.empty() || freshness_.flow.isSource(file); });
+  // Those who go on without this task must not find its earlier outputs.
+  if (missing.empty() || workflow_.classOf(task).allowFailure)
+    attempt.trouble = outputs_.makeWay(task, begin);
+  if (!missing.empty())
+    attempt.trouble = fmt::format("the input {} is missing", missing);
+}
+
+AttemptEnd AttemptKeeper::describeEnd(const Attempt& attempt, AttemptOutcome outcome) const {
+  const TaskExit exit = attempt.exit.value_or(TaskExit());
+  return {workflow_.tasks[attempt.task()].name.str(),
+          outcome,
+          exit.time > 0 ? exit.time : wallClock(),
+          exit.seconds,
+          exit.peakMemory,
+          workflow_.classOf(attempt.task()).scalesWithSpeed ? attempt.outline.node->speed : 1,
+          "",
+          "",
+          {}};
+}
+
+void AttemptKeeper::succeed(const Attempt& attempt, const AttemptBegin& begin) {
+  AttemptEnd end = describeEnd(attempt, AttemptOutcome::Done);
+  end.files = outputs_.describe(attempt.task(), begin);
+  // What its own job has fetched or written was not there when it began.
+  if (!attempt.after.empty() || !attempt.outline.fetched.empty())
+    for (FileEntry& file : freshness_.describeBeginning(attempt.outline).files)
+      if (!attempt.after.empty() ||
+          llvm::is_contained(llvm::map_range(attempt.outline.fetched, std::mem_fn(&FetchedInput::path)),
+                             file.path))
+        end.files.push_back(std::move(file));
+  const std::string key = taskKey(end.task);
+  end.packed = logs_.pack(key);
+  if (!journal_.append(end.record()))
+    return;
+  logs_.tidy(key, !end.packed.empty());
+  if (begin.number > 1)
+    outputs_.dropAside(attempt.task());
+}
+
+void AttemptKeeper::conclude(Attempt& attempt, const std::string& returned, bool isAdopted) {
+  if (!attempt.hasStarted)
+    return;
+  const TaskId task = attempt.task();
+  const AttemptBegin begin = AttemptBegin::from(journal_.recordsOf(workflow_.tasks[task].name).begin);
+  if (!returned.empty())
+    attempt.trouble = outputs_.bringHome(task, begin, returned);
+  for (const FileEntry& file : begin.files)
+    if (file.kind == FileEntry::Kind::Input && isDirectoryStamp(file.stamp) && returned.empty())
+      freshness_.stamper.noteByProducts(file.path, file.stamp);
+
+  attempt.hasSucceeded = attempt.exit && attempt.exit->status == 0 && attempt.trouble.empty();
+  for (const Output& output : workflow_.outputs[task]) {
+    if (const llvm::StringRef path = workflow_.files[output.file].path;
+        attempt.hasSucceeded && !llvm::sys::fs::exists(path)) {
+      attempt.trouble = fmt::format("the output {} is missing", path);
+      attempt.hasSucceeded = false;
+    }
+  }
+  if (attempt.hasSucceeded)
+    succeed(attempt, begin);
+  else if (!isAdopted)
+    outputs_.keepFailed(task, begin);
+}
+
+void AttemptKeeper::fail(const Attempt& attempt, AttemptOutcome outcome, const std::string& why) {
+  AttemptEnd end = describeEnd(attempt, outcome);
+  const std::string key = taskKey(end.task);
+  const std::string log = journal_.folder().log(key, "err");
+  if (outcome != AttemptOutcome::Withdrawn && !why.empty())
+    end.text = why;
+  if (outcome >= AttemptOutcome::Retry && outcome <= AttemptOutcome::Failed) {
+    const std::vector<std::string> errors = lastLinesOf(log, ReportedLines);
+    if (why.empty())
+      end.text =
+          describeExit(*attempt.exit, workflow_.classOf(attempt.task()).demand(attempt.retry + 1), errors);
+    const Invocation invocation =
+        freshness_.texts.invocation(attempt.task(), *attempt.outline.node, attempt.retry);
+    std::string report = withoutSecrets(invocation.command, invocation).substr(0, LongestReportedCommand);
+    for (const std::string& line : errors)
+      report += "\n| " + withoutSecrets(line, invocation);
+    const std::string aside = journal_.folder().file(fmt::format("aside/{}/failed", key));
+    if (isThere(aside))
+      report += "\nwhat it wrote is in " + aside;
+    if (attempt.hasStarted)
+      report += fmt::format("\nits logs are {} and .err", journal_.folder().log(key, "out"));
+    for (const llvm::StringRef line : llvm::split(report, '\n'))
+      end.text += fmt::format("\n        {}", line);
+  }
+  journal_.append(end.record());
+}
+
+} // namespace rsl

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "runtime/journal/journal.h"
+
+namespace rsl {
+
+/// Something that runs have made, or have kept aside.
+struct Product {
+  enum class Kind : uint8_t {
+    /// An output or a fetched copy, as a run has left it.
+    Result,
+    Aside,
+    Log,
+  };
+
+  Kind kind;
+  std::string path;
+  uint64_t bytes = 0;
+};
+
+/// By kind and path. What has been edited, added to or adopted is the user's, and is not among them.
+std::vector<Product> findProducts(Journal& journal);
+
+} // namespace rsl

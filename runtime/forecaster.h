@@ -1,0 +1,46 @@
+#pragma once
+
+#include "runtime/dispatch/dispatcher.h"
+#include "runtime/journal/journal.h"
+
+namespace rsl {
+
+/// Keeps the journal's estimate of the finish up to date, and says when the deadline or the budget is at
+/// risk.
+class Forecaster {
+public:
+  /// `paysNothing` for a local run of a plan for other machines.
+  Forecaster(const PlannedWorkflow& planned, Journal& journal, double began, bool paysNothing);
+
+  void noteAttempt(TaskId task, uint32_t retry, double seconds, bool hasSucceeded);
+  /// It will not run again in this run.
+  void noteSettled(TaskId task);
+  /// Does nothing if the last was too recent for what it has cost. `now` is from the start of the run.
+  void update(Dispatcher& dispatcher, double now);
+
+private:
+  double runtimeOf(TaskId task) const {
+    return planned_.plan.tasks[task].finish - planned_.plan.tasks[task].start;
+  }
+  double rateOf(TaskId task, uint32_t retry = 0) const;
+
+  const PlannedWorkflow& planned_;
+  Journal& journal_;
+  double began_;
+  bool paysNothing_;
+
+  /// Of the tasks that have succeeded.
+  double plannedSeconds_ = 0;
+  double realSeconds_ = 0;
+  /// By the plan.
+  double secondsLeft_ = 0;
+  double costLeft_ = 0;
+  double spent_ = 0;
+
+  double nextUpdate_ = 0;
+  double lastFinish_ = -Unlimited;
+  bool hasWarnedOfDeadline_ = false;
+  bool hasWarnedOfBudget_ = false;
+};
+
+} // namespace rsl

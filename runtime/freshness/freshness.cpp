@@ -1,0 +1,257 @@
+#include "runtime/freshness/freshness.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FileSystem.h>
+
+namespace rsl {
+namespace {
+
+using EntryKind = FileEntry::Kind;
+
+/// Keeps the gravest finding, and of equals the first.
+void raise(Judgement& judgement, Judgement::Kind kind, std::string reason) {
+  if (kind <= judgement.kind)
+    return;
+  judgement.kind = kind;
+  judgement.reason = std::move(reason);
+}
+
+std::string quotedWords(llvm::ArrayRef<llvm::StringRef> words) {
+  constexpr size_t Longest = 60;
+  const std::string text = llvm::join(words, " ");
+  return fmt::format("\"{}{}\"", llvm::StringRef(text).take_front(Longest),
+                     text.size() > Longest ? "..." : "");
+}
+
+/// The words between the start and the end that two commands have in common.
+std::string describeNewCommand(llvm::StringRef before, llvm::StringRef after) {
+  const auto oldWords = llvm::to_vector(llvm::split(before, ' '));
+  const auto newWords = llvm::to_vector(llvm::split(after, ' '));
+  llvm::ArrayRef<llvm::StringRef> old = oldWords;
+  llvm::ArrayRef<llvm::StringRef> now = newWords;
+  while (!old.empty() && !now.empty() && old.front() == now.front())
+    std::tie(old, now) = std::pair(old.drop_front(), now.drop_front());
+  while (!old.empty() && !now.empty() && old.back() == now.back())
+    std::tie(old, now) = std::pair(old.drop_back(), now.drop_back());
+  if (before.empty() || (old.empty() && now.empty()))
+    return "its command has changed";
+  if (old.empty() || now.empty())
+    return fmt::format("its command {} {}", old.empty() ? "now has" : "no longer has",
+                       quotedWords(old.empty() ? now : old));
+  return fmt::format("its command has {} in place of {}", quotedWords(now), quotedWords(old));
+}
+
+} // namespace
+
+TaskOutline Freshness::outline(TaskId task, const Node* node) {
+  const Pool& pool = network.pool();
+  NodeId last;
+  if (!node && texts.readsNode(task))
+    last = pool.findNode(AttemptBegin::from(journal.recordsOf(workflow.tasks[task].name).goodBegin).node);
+  node = node ? node : &pool.nodes()[last ? last : NodeId(0)];
+  return {task, node, texts.definition(task, *node), texts.fetchedInputs(task, *node)};
+}
+
+llvm::SmallVector<Freshness::Watched> Freshness::watchedBy(const TaskOutline& outline) const {
+  llvm::SmallVector<Watched> watched;
+  for (const FileId input : workflow.inputs[outline.task]) {
+    const File& file = workflow.files[input];
+    watched.push_back({file.path, input, !file.isWritten && !file.replicas.empty()});
+  }
+  for (const Tool& tool : workflow.tools[outline.task])
+    watched.push_back({tool.path, {}, !tool.source.empty()});
+  for (const FetchedInput& input : outline.fetched)
+    for (const llvm::StringRef source : input.sources)
+      if (!source.contains("://"))
+        watched.push_back({source, {}, true});
+  if (const llvm::StringRef image = workflow.classOf(outline.task).image;
+      !image.empty() && llvm::sys::fs::is_regular_file(image))
+    watched.push_back({image, {}, true});
+  return watched;
+}
+
+std::string Freshness::stampOf(const Watched& watched) {
+  if (!watched.file || seen_.empty())
+    return stamper.stamp(watched.path);
+  std::optional<std::string>& seen = seen_[watched.file];
+  if (!seen)
+    seen = stamper.stamp(watched.path);
+  return *seen;
+}
+
+std::string Freshness::markOfFailedParents(TaskId task) const {
+  std::vector<std::string> failed;
+  for (const TaskId parent : flow.fallibleParents(task))
+    if (!journal.recordsOf(workflow.tasks[parent].name).endedWell())
+      failed.push_back(workflow.tasks[parent].name.str() + '\0');
+  llvm::sort(failed);
+  return failed.empty() ? "" : digestOfText(llvm::join(failed, ""));
+}
+
+AttemptBegin Freshness::describeBeginning(const TaskOutline& outline) {
+  AttemptBegin begin;
+  begin.task = workflow.tasks[outline.task].name;
+  begin.number = journal.recordsOf(begin.task).lastNumber() + 1;
+  begin.time = wallClock();
+  begin.node = outline.node->name;
+  begin.definition = outline.definition.hashes;
+  begin.command = outline.definition.command;
+  for (const Watched& watched : watchedBy(outline))
+    if (std::string stamp = stampOf(watched); !stamp.empty())
+      begin.files.push_back({EntryKind::Input, watched.path.str(), std::move(stamp)});
+  if (std::string mark = markOfFailedParents(outline.task); !mark.empty())
+    begin.files.push_back({EntryKind::Without, ".", std::move(mark)});
+  return begin;
+}
+
+llvm::StringRef Freshness::missingInput(const TaskOutline& outline,
+                                        llvm::function_ref<bool(FileId)> counts) const {
+  for (const Watched& watched : watchedBy(outline))
+    if (!watched.isIncidental &&
+        (!watched.file || (counts(watched.file) && !flow.isOptional(watched.file))) &&
+        !llvm::sys::fs::exists(watched.path))
+      return watched.path;
+  return "";
+}
+
+std::string Freshness::describeNewDefinition(const TaskOutline& outline, const Success& success) const {
+  auto differs = [&](size_t part) {
+    auto hashIn = [&](llvm::StringRef hashes) {
+      const auto parts = llvm::to_vector(llvm::split(hashes, ':'));
+      return part < parts.size() ? parts[part] : "";
+    };
+    return hashIn(success.begin.definition) != hashIn(outline.definition.hashes);
+  };
+  // A value of `env` may also be in the command, so a change of both is not spelt out.
+  if (differs(1) && !success.begin.command.empty())
+    return "its env has changed";
+  if (differs(0))
+    return describeNewCommand(success.begin.command, outline.definition.command);
+  if (differs(2))
+    return "its image has changed";
+
+  llvm::StringSet<> recorded;
+  success.forEachFile([&](const FileEntry& file) { recorded.insert(file.path); });
+  for (const Watched& watched : watchedBy(outline))
+    if (!recorded.erase(watched.path) && !watched.isIncidental)
+      return fmt::format("its input {} is new", watched.path);
+  for (const Output& output : workflow.outputs[outline.task])
+    if (!recorded.erase(workflow.files[output.file].path))
+      return fmt::format("its output {} is new", workflow.files[output.file].path);
+  for (const FileEntry& file : llvm::concat<const FileEntry>(success.begin.files, success.end.files))
+    if ((file.kind == EntryKind::Input || file.isOutput()) && recorded.contains(file.path))
+      return fmt::format("it no longer {} {}", file.isOutput() ? "writes" : "reads", file.path);
+  return "the replicas of an input have changed";
+}
+
+void Freshness::judgeInputs(const TaskOutline& outline, const Success& success, bool waits,
+                            Judgement& judgement) {
+  llvm::SmallDenseMap<llvm::StringRef, llvm::StringRef> recorded;
+  llvm::StringRef without;
+  success.forEachFile([&](const FileEntry& file) {
+    if (file.kind == EntryKind::Input)
+      recorded.try_emplace(file.path, file.stamp);
+    else if (file.kind == EntryKind::Without)
+      without = file.stamp;
+  });
+  if (markOfFailedParents(outline.task) != without)
+    raise(judgement, Judgement::Kind::Outdated, "a task before it that may fail has ended differently");
+
+  for (const Watched& watched : watchedBy(outline)) {
+    const llvm::StringRef before = recorded.lookup(watched.path);
+    if (judgement.kind >= Judgement::Kind::Outdated || (before.empty() && watched.isIncidental))
+      continue;
+    std::string now = stampOf(watched);
+    // A missing input is no change, so raw data may be archived. A temporary one is what its task last wrote.
+    if (now.empty() && watched.file && !flow.isSource(watched.file))
+      if (const std::optional<WrittenFile> written = journal.writtenAt(watched.path);
+          written && written->isTemporary)
+        now = written->stamp;
+    if (const Comparison found =
+            now.empty() ? Comparison() : stamper.compare(watched.path, before, now, {waits});
+        !found.isSame())
+      raise(judgement,
+            found.result == Comparison::Result::Unknown ? Judgement::Kind::Unknown
+                                                        : Judgement::Kind::Outdated,
+            fmt::format("its input {} has changed", found.path));
+  }
+}
+
+bool Freshness::isByAnotherTask(llvm::StringRef task, llvm::StringRef path, llvm::StringRef stamp) {
+  if (const std::optional<WrittenFile> written = journal.writtenAt(path); written && written->task != task)
+    return stamper.compare(path, written->stamp, stamp, {}).isSame();
+  std::call_once(othersAreOpen_, [&] {
+    Diagnostics ignored;
+    for (const RunFolder& folder : RunFolder::all())
+      if (auto other =
+              folder == journal.folder() ? nullptr : Journal::open(folder, Journal::Mode::Read, ignored))
+        otherJournals_.push_back(std::move(other));
+  });
+  return llvm::any_of(otherJournals_, [&](const std::unique_ptr<Journal>& other) {
+    const std::optional<WrittenFile> written = other->writtenAt(path);
+    if (!written)
+      return false;
+    Stamper theirs(*other);
+    return theirs.compare(path, written->stamp, theirs.stamp(path), {}).isSame();
+  });
+}
+
+void Freshness::judgeOutputs(TaskId task, const Success& success, bool waits, Judgement& judgement) {
+  llvm::SmallDenseMap<llvm::StringRef, llvm::StringRef> recorded;
+  for (const FileEntry& file : success.end.files)
+    if (file.isOutput())
+      recorded[file.path] = file.stamp;
+  for (const auto [position, output] : llvm::enumerate(workflow.outputs[task])) {
+    const llvm::StringRef path = workflow.files[output.file].path;
+    if (!recorded.contains(path))
+      continue;
+    const std::string now = stampOf({path, output.file});
+    // Behind a link, a directory that is deleted is left empty.
+    const bool isMissing =
+        now.empty() || (isDirectoryStamp(now) && isSymbolicLink(path.str()) &&
+                        stamper.listingOf(now).size() == 1 && stamper.listingOf(recorded[path]).size() > 1);
+    const Comparison found =
+        isMissing ? Comparison() : stamper.compare(path, recorded[path], now, {waits, true});
+    if (isMissing && output.temporary)
+      judgement.gone.push_back(position);
+    else if (isMissing)
+      raise(judgement, Judgement::Kind::Outdated, fmt::format("its output {} is missing", path));
+    else if (found.result == Comparison::Result::Unknown)
+      raise(judgement, Judgement::Kind::Unknown, "");
+    else if (!found.isSame() && isByAnotherTask(success.end.task, path, now))
+      raise(judgement, Judgement::Kind::Outdated,
+            fmt::format("another task has written its output {}", path));
+    else if (!found.isSame())
+      raise(judgement, Judgement::Kind::Edited, found.path);
+  }
+}
+
+Judgement Freshness::judge(const TaskOutline& outline, bool waits) {
+  const TaskRecords records = journal.recordsOf(workflow.tasks[outline.task].name);
+  if (!records.endedWell())
+    return {Judgement::Kind::Outdated,
+            records.begin.empty() ? "it has not run yet" : "its last run did not succeed"};
+  const Success success = *records.success();
+  Judgement judgement;
+  judgeOutputs(outline.task, success, waits, judgement);
+  // Whether it must run is one question, and whether an edit stands in its way is another.
+  const bool mayBeEdited = judgement.kind == Judgement::Kind::Unknown;
+  judgement.hasNewDefinition = success.begin.definition != outline.definition.hashes;
+  if (judgement.hasNewDefinition)
+    raise(judgement, Judgement::Kind::Outdated, describeNewDefinition(outline, success));
+  judgeInputs(outline, success, waits, judgement);
+  if (mayBeEdited)
+    judgement.kind = Judgement::Kind::Unknown;
+  return judgement;
+}
+
+std::string withoutSecrets(std::string text, const Invocation& invocation) {
+  constexpr size_t ShortestSecret = 6;
+  for (const auto& [name, value] : invocation.env)
+    if (value.size() >= ShortestSecret)
+      text = llvm::join(llvm::split(text, value), "$" + name.str());
+  return text;
+}
+
+} // namespace rsl

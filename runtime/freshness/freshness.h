@@ -1,0 +1,97 @@
+// Whether a task is up to date by its own record, and if not, exactly what has changed.
+#pragma once
+
+#include "backends/shell/task_texts.h"
+#include "ir/model/data_flow.h"
+#include "runtime/freshness/stamps.h"
+
+namespace rsl {
+
+struct Judgement {
+  enum class Kind : uint8_t {
+    UpToDate,
+    /// Until a large file has been hashed.
+    Unknown,
+    Outdated,
+    /// An output has been changed from outside; `reason` is its path.
+    Edited,
+  };
+
+  Kind kind = Kind::UpToDate;
+  std::string reason = {};
+  bool hasNewDefinition = false;
+  /// The positions of its temporary outputs that have been deleted.
+  llvm::SmallVector<uint32_t, 1> gone = {};
+};
+
+/// What of a task needs the evaluator, and so cannot be worked out on another thread.
+struct TaskOutline {
+  TaskId task;
+  /// Where it is to run, or where it last ran.
+  const Node* node = nullptr;
+  TaskDefinition definition;
+  std::vector<FetchedInput> fetched;
+};
+
+class Freshness {
+public:
+  Freshness(const Workflow& workflow, const Network& network, Compilation& compilation, Journal& journal)
+      : workflow(workflow), network(network), flow(workflow), texts(workflow, network, compilation),
+        journal(journal), stamper(journal) {}
+
+  /// By default on the node of its last success, so that a new plan is no reason to run.
+  TaskOutline outline(TaskId task, const Node* node = nullptr);
+
+  /// These may be called on any thread.
+  Judgement judge(const TaskOutline& outline, bool waits);
+  /// A record with its inputs as they are now.
+  AttemptBegin describeBeginning(const TaskOutline& outline);
+  /// An input that it needs, that is absent, and that it does not fetch. Empty if there is none.
+  llvm::StringRef missingInput(const TaskOutline& outline, llvm::function_ref<bool(FileId)> counts) const;
+
+  /// While this lives, each file is looked at only once. Not for use beside other threads.
+  class Snapshot {
+  public:
+    explicit Snapshot(Freshness& freshness) : freshness_(freshness) {
+      freshness.seen_.resize(freshness.workflow.files.size());
+    }
+    ~Snapshot() { freshness_.seen_ = {}; }
+
+  private:
+    Freshness& freshness_;
+  };
+
+  const Workflow& workflow;
+  const Network& network;
+  const DataFlow flow;
+  TaskTexts texts;
+  Journal& journal;
+  Stamper stamper;
+
+private:
+  struct Watched {
+    llvm::StringRef path;
+    /// None for a tool, a replica or an image.
+    FileId file = {};
+    /// Whether it may have been absent when the task ran.
+    bool isIncidental = false;
+  };
+
+  llvm::SmallVector<Watched> watchedBy(const TaskOutline& outline) const;
+  std::string stampOf(const Watched& watched);
+  std::string markOfFailedParents(TaskId task) const;
+  void judgeInputs(const TaskOutline& outline, const Success& success, bool waits, Judgement& judgement);
+  void judgeOutputs(TaskId task, const Success& success, bool waits, Judgement& judgement);
+  bool isByAnotherTask(llvm::StringRef task, llvm::StringRef path, llvm::StringRef stamp);
+  std::string describeNewDefinition(const TaskOutline& outline, const Success& success) const;
+
+  IdVector<FileId, std::optional<std::string>> seen_;
+  std::once_flag othersAreOpen_;
+  /// Those of the directory's other workflows.
+  std::vector<std::unique_ptr<Journal>> otherJournals_;
+};
+
+/// `text` with `$NAME` for each value of `env` that is long enough to be a secret.
+std::string withoutSecrets(std::string text, const Invocation& invocation);
+
+} // namespace rsl

@@ -1,0 +1,301 @@
+// The life of one job, from its arrival to what its end means for its tasks.
+#include "backends/shell/requests.h"
+#include "runtime/controller.h"
+
+namespace rsl {
+namespace {
+
+/// So many tasks say why they run again.
+constexpr size_t MostReasonsTold = 10;
+/// A peak this many times the request is worth telling.
+constexpr double NotableMemory = 1.5;
+/// Deleting a file of this size may take long enough to hold up other tasks.
+constexpr uint64_t LargestDeletedAtOnce = uint64_t{64} << 20;
+
+} // namespace
+
+/// Spares the job's tasks, from the `first` on, that turn out to be up to date. Then it releases the rest.
+void Controller::judge(Rank job, size_t first) {
+  const llvm::ArrayRef<TaskId> members = membersOf(job);
+  auto isWaiting = [&](TaskId task) { return tasks_[task].stage == Stage::Waiting; };
+  for (size_t at = first; at < members.size(); ++at) {
+    const TaskId task = members[at];
+    if (!isWaiting(task) || !tasks_[task].mayBeUpToDate ||
+        (at > 0 && llvm::any_of(jobs_.parentsWithinJob(task), isWaiting)))
+      continue;
+    if (!attempts_.isHeavy(task)) {
+      const Judgement judgement = freshness_.judge(freshness_.outline(task), /*waits=*/false);
+      if (judgement.kind != Judgement::Kind::Unknown) {
+        takeJudgement(task, judgement);
+        continue;
+      }
+    }
+    const auto judgement = std::make_shared<Judgement>();
+    return perform(
+        /*isHeavy=*/true,
+        [=, this, outline = freshness_.outline(task)] {
+          *judgement = freshness_.judge(outline, /*waits=*/true);
+        },
+        [=, this] {
+          if (isStopping_)
+            return;
+          takeJudgement(task, *judgement);
+          judge(job, at + 1);
+        });
+  }
+
+  uint32_t retry = 0;
+  for (const TaskId task : llvm::make_filter_range(members, isWaiting))
+    retry = std::max<uint32_t>(retry, tasks_[task].retry);
+  if (llvm::any_of(members, isWaiting))
+    dispatcher_.release(job, workflow_.classOf(members.front()).demand(retry + 1));
+  else
+    advance(job);
+}
+
+void Controller::takeJudgement(TaskId task, const Judgement& judgement) {
+  const llvm::StringRef name = workflow_.tasks[task].name;
+  tasks_[task].mayBeUpToDate = false;
+  if (judgement.kind == Judgement::Kind::UpToDate) {
+    journal_.append(makeRecord("pass", name));
+    pass(task);
+  } else if (judgement.kind == Judgement::Kind::Edited) {
+    stopStarting(fmt::format(
+        "{} has been changed since '{}' wrote it. Keep it with --adopt, or delete it to make it again.",
+        judgement.reason, name));
+  } else {
+    tellReason(task, judgement.reason);
+  }
+}
+
+void Controller::tellReason(TaskId task, llvm::StringRef reason) {
+  const llvm::StringRef name = workflow_.tasks[task].name;
+  if (reasonsTold_ == MostReasonsTold || survey_.isForced(task) || !journal_.recordsOf(name).endedWell())
+    return;
+  ++reasonsTold_;
+  journal_.append(noteRecord("again", name, reason));
+}
+
+void Controller::launch(Rank job) {
+  const auto attempts = std::make_shared<std::vector<Attempt>>();
+  bool isHeavy = false;
+  for (const TaskId task : membersOf(job)) {
+    if (tasks_[task].stage != Stage::Waiting)
+      continue;
+    if (survey_.needOf(task) == Need::Surely)
+      tellReason(task, survey_.reasonFor(task));
+    Attempt& attempt =
+        attempts->emplace_back(Attempt{freshness_.outline(task, &planned_.nodeOf(task)), tasks_[task].retry});
+    if (attempts->size() > 1)
+      llvm::copy_if(jobs_.parentsWithinJob(task), std::back_inserter(attempt.after),
+                    [&](TaskId parent) { return tasks_[parent].stage == Stage::Active; });
+    tasks_[task].stage = Stage::Active;
+    isHeavy |= attempts_.isHeavy(task);
+  }
+  const std::string token = makeToken(inMicroseconds(began_), ++jobCount_);
+  auto begin = [=, this] {
+    llvm::SmallDenseSet<uint32_t> heldUp;
+    for (Attempt& attempt : *attempts) {
+      if (llvm::none_of(attempt.after, [&](TaskId parent) { return heldUp.contains(parent.index()); }))
+        attempts_.begin(attempt, fmt::format("{}:{}", infoOf(options_.engine).name, token));
+      if (!attempt.hasBegun || !attempt.trouble.empty())
+        heldUp.insert(attempt.task().index());
+    }
+    if (isHeavy && options_.engine != RunEngine::Local)
+      journal_.sync();
+  };
+  perform(isHeavy, begin, [=, this] { submit(job, token, std::move(*attempts)); });
+}
+
+void Controller::submit(Rank job, const std::string& token, std::vector<Attempt> attempts) {
+  ActiveJob active{options_.engine, {}};
+  JobRequest request{token, {}, dispatcher_.problem().jobs[job].runtime};
+  for (Attempt& attempt : attempts) {
+    const TaskId task = attempt.task();
+    if (!attempt.hasBegun || !attempt.trouble.empty() || isCancelled_) {
+      settle(attempt, {attempt.trouble.empty() ? JobEnd::Kind::Withdrawn : JobEnd::Kind::Ended}, active,
+             !attempt.trouble.empty());
+      continue;
+    }
+    const bool isAssumed = workflow_.assumedCount > 0 && workflow_.tasks[task].work == Workflow::AssumedWork;
+    request.estimate = isAssumed || tasks_[task].wasCutShort ? 0 : request.estimate;
+    request.members.push_back({task, attempt.retry, attempt.after});
+    active.attempts.push_back(std::move(attempt));
+  }
+  if (request.members.empty()) {
+    dispatcher_.stop(job, now());
+    return advance(job);
+  }
+  active_.try_emplace(token, std::move(active));
+  executorFor(options_.engine).submit(std::move(request));
+}
+
+void Controller::jobHasHandle(llvm::StringRef token, llvm::StringRef handle, bool isAccepted) {
+  journal_.append(makeRecord("job", token, handle, isAccepted ? "accepted" : "sent"));
+}
+
+void Controller::taskStarted(llvm::StringRef token, llvm::StringRef key, double time, llvm::StringRef host) {
+  const ActiveJob& job = active_.find(token)->second;
+  for (const Attempt& attempt : job.attempts) {
+    dispatcher_.start(rankOf(attempt.task()), std::min(time - began_, now()));
+    const llvm::StringRef name = workflow_.tasks[attempt.task()].name;
+    const NodeId real = places_.nodeOfHost(host);
+    const Node& node = real && isFromListing(*attempt.outline.node) ? planned_.network.pool().nodes()[real]
+                                                                    : *attempt.outline.node;
+    if (taskKey(name) == key)
+      journal_.append(makeRecord("start", name, inMicroseconds(time), node.name));
+  }
+  stepper_.within(0);
+}
+
+void Controller::jobRequeued(llvm::StringRef token) {
+  for (const Attempt& attempt : active_.find(token)->second.attempts) {
+    dispatcher_.requeue(rankOf(attempt.task()), now());
+    journal_.append(makeRecord("start", workflow_.tasks[attempt.task()].name, 0, attempt.outline.node->name));
+  }
+}
+
+void Controller::jobEnded(llvm::StringRef token, JobEnd end) {
+  const auto job = std::make_shared<ActiveJob>(std::move(active_.find(token)->second));
+  const auto ended = std::make_shared<JobEnd>(std::move(end));
+  active_.erase(token);
+  // The tasks of an adopted job may have one each in today's plan.
+  llvm::SmallVector<Rank, 1> ranks;
+  bool isHeavy = false;
+  for (Attempt& attempt : job->attempts) {
+    const auto ran = ended->tasks.find(taskKey(workflow_.tasks[attempt.task()].name));
+    attempt.hasStarted = ran != ended->tasks.end();
+    attempt.exit = attempt.hasStarted ? ran->second : std::nullopt;
+    isHeavy |= attempts_.isHeavy(attempt.task());
+    if (!llvm::is_contained(ranks, rankOf(attempt.task())))
+      dispatcher_.stop(ranks.emplace_back(rankOf(attempt.task())), now());
+  }
+  auto conclude = [=, this] {
+    for (Attempt& attempt : job->attempts)
+      attempts_.conclude(attempt, ended->returned, job->isAdopted);
+  };
+  perform(isHeavy, conclude, [=, this, token = token.str()] {
+    bool isFirstUnended = true;
+    for (const Attempt& attempt : job->attempts)
+      settle(attempt, *ended, *job,
+             !attempt.exit && std::exchange(isFirstUnended, false) && ended->kind != JobEnd::Kind::Ended);
+    for (const std::string& name : job->strangers)
+      journal_.append(AttemptEnd{name, AttemptOutcome::Stopped, wallClock(), 0, 0, 1, "", "", {}}.record());
+    obsolete_ -= job->isObsolete ? 1 : 0;
+    if (journal_.append(""))
+      executorFor(job->engine).forget(token);
+    for (const Rank rank : ranks)
+      advance(rank);
+  });
+}
+
+/// Counts the failure against the task's retries, or against the scheduler.
+AttemptOutcome Controller::outcomeOfFailure(const Attempt& attempt, const JobEnd& end, const ActiveJob& job) {
+  TaskState& state = tasks_[attempt.task()];
+  const TaskClass& tasks = workflow_.classOf(attempt.task());
+  const bool isSchedulers = end.kind == JobEnd::Kind::Interrupted || end.kind == JobEnd::Kind::CutShort;
+  state.wasCutShort |= end.kind == JobEnd::Kind::CutShort;
+  if (isCancelled_ || job.isObsolete || (isSchedulers && ++state.restarts <= Executor::MostRestarts))
+    return AttemptOutcome::Stopped;
+  // Another attempt would find the same input missing, or be refused like this one.
+  const bool isWorthRetrying = attempt.hasStarted || end.kind == JobEnd::Kind::Killed;
+  if (isWorthRetrying && state.retry < tasks.retries) {
+    ++state.retry;
+    return AttemptOutcome::Retry;
+  }
+  // A new run gives a task that has failed in an earlier one a new chance.
+  if (job.isAdopted) {
+    state.retry = 0;
+    return AttemptOutcome::Retry;
+  }
+  return tasks.allowFailure && end.kind != JobEnd::Kind::Refused ? AttemptOutcome::Tolerated
+                                                                 : AttemptOutcome::Failed;
+}
+
+/// `isToBlame` for the one of its job that was running, or was to run next, when something else ended the
+/// job.
+void Controller::settle(const Attempt& attempt, const JobEnd& end, const ActiveJob& job, bool isToBlame) {
+  const TaskId task = attempt.task();
+  TaskState& state = tasks_[task];
+  state.stage = Stage::Waiting;
+  forecaster_.noteAttempt(task, attempt.retry, attempt.exit ? attempt.exit->seconds : 0,
+                          attempt.hasSucceeded);
+  if (attempt.hasSucceeded) {
+    checkMemory(attempt);
+    // What an earlier controller has started may be out of date already.
+    state.mayBeUpToDate = job.isAdopted;
+    if (!job.isAdopted)
+      pass(task);
+  } else if (end.kind == JobEnd::Kind::Withdrawn || (!attempt.hasStarted && !isToBlame)) {
+    if (attempt.hasBegun)
+      attempts_.fail(attempt, AttemptOutcome::Withdrawn, "");
+  } else {
+    const AttemptOutcome outcome = outcomeOfFailure(attempt, end, job);
+    const std::string& why =
+        attempt.trouble.empty() && end.kind != JobEnd::Kind::Ended ? end.why : attempt.trouble;
+    attempts_.fail(attempt, outcome, isCancelled_ || job.isObsolete ? "" : why);
+    if (outcome == AttemptOutcome::Tolerated) {
+      pass(task);
+    } else if (outcome == AttemptOutcome::Failed) {
+      hasFailed_ = true;
+      state.stage = Stage::Settled;
+      blockDescendants(task);
+    }
+  }
+  if (state.isBlocked)
+    state.stage = Stage::Settled;
+}
+
+void Controller::checkMemory(const Attempt& attempt) {
+  const double asked = workflow_.classOf(attempt.task()).demand(attempt.retry + 1).memory;
+  if (asked > 0 && attempt.exit->peakMemory > NotableMemory * asked)
+    journal_.append(noteRecord("memory", workflow_.tasks[attempt.task()].name,
+                               fmt::format("it used {} of memory, and asked for {}",
+                                           formatBytes(attempt.exit->peakMemory), formatBytes(asked))));
+}
+
+void Controller::pass(TaskId task) {
+  tasks_[task].stage = Stage::Settled;
+  forecaster_.noteSettled(task);
+  holds_.release(task, unneeded_);
+}
+
+void Controller::blockDescendants(TaskId failed) {
+  for (llvm::SmallVector<TaskId> fresh{failed}; !fresh.empty();) {
+    for (const Edge& child : workflow_.graph.children(fresh.pop_back_val())) {
+      TaskState& state = tasks_[child.other];
+      if (std::exchange(state.isBlocked, true))
+        continue;
+      fresh.push_back(child.other);
+      if (state.stage != Stage::Waiting)
+        continue;
+      state.stage = Stage::Settled;
+      // No room is kept for it any longer.
+      if (const Rank job = rankOf(child.other);
+          job != rankOf(failed) &&
+          llvm::all_of(membersOf(job), [&](TaskId task) { return tasks_[task].stage == Stage::Settled; }))
+        dispatcher_.finish(job);
+    }
+  }
+}
+
+/// Its children wait until the temporary files are gone, which keeps a limit on the disk.
+void Controller::advance(Rank job) {
+  const std::vector<OutputRef> unneeded = std::exchange(unneeded_, {});
+  const bool isHeavy = unneeded.size() > 1 || llvm::any_of(unneeded, [&](OutputRef output) {
+                         const File& file = workflow_.files[freshness_.flow[output].file];
+                         return file.isDirectory || sizeOfTree(file.path.str()) > LargestDeletedAtOnce;
+                       });
+  auto remove = [this, unneeded] {
+    for (const OutputRef output : unneeded)
+      attempts_.removeTemporary(output);
+  };
+  perform(isHeavy, remove, [this, job] {
+    if (llvm::any_of(membersOf(job), [&](TaskId task) { return tasks_[task].stage == Stage::Waiting; }))
+      dispatcher_.repeat(job);
+    else
+      dispatcher_.finish(job);
+  });
+}
+
+} // namespace rsl

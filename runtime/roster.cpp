@@ -1,0 +1,70 @@
+#include "runtime/roster.h"
+
+#include "backends/shell/requests.h"
+#include "backends/shell/task_scripts.h"
+#include "runtime/dispatch/dispatch_problem.h"
+#include "runtime/journal/run_status.h"
+
+#include <unistd.h>
+
+namespace rsl {
+
+PlaceNames::PlaceNames(const Pool& pool)
+    : hasOneMachine_(onlyMachineOf(pool) || pool.nodes()[NodeId(0)].isAnywhere) {
+  for (const NodeId id : pool.nodes().ids())
+    hosts_.try_emplace(textAttribute(pool.nodes()[id], "Name"), id);
+}
+
+NodeId PlaceNames::nodeOfHost(llvm::StringRef host) const {
+  // A piece of a partitionable slot is called `slot4_1@host`.
+  const auto [slot, machine] = host.split('@');
+  for (const std::string& name :
+       {host.str(), fmt::format("{}@{}", slot.split('_').first, machine), machine.str()})
+    if (const NodeId node = name.empty() ? NodeId() : hosts_.lookup(name))
+      return node;
+  return {};
+}
+
+std::error_code writeRoster(const Freshness& freshness, const Survey& survey, RunEngine engine,
+                            const PlannedWorkflow* planned) {
+  const Workflow& workflow = freshness.workflow;
+  const Pool& pool = freshness.network.pool();
+  const Journal& journal = freshness.journal;
+  const PlaceNames places(pool);
+  auto writeTask = [&](TaskId task, llvm::raw_ostream& out) {
+    const llvm::StringRef name = workflow.tasks[task].name;
+    const TaskRecords records = journal.recordsOf(name);
+    const RecordFields begin(records.begin, 7);
+    const RecordFields start(records.start);
+    const RunEngine ranOn = findEngine(begin[5].split(':').first).value_or(engine);
+    const llvm::StringRef last = records.start.empty() ? places.nameOf(begin[6], ranOn) : start[3];
+    const auto attempts = static_cast<uint32_t>(records.begin.empty() ? 0 : begin.number(3) + 1);
+    if (!survey.isDue(task)) {
+      out << makeRecord("task", name, records.begin.empty() ? "" : last, 0,
+                        survey.isChosen(task) ? "current" : "other", attempts);
+      return;
+    }
+    const Node& node = planned->nodeOf(task);
+    const double rate = places.isTrial(engine) ? 0 : costRate(workflow.classOf(task), node, pool);
+    const llvm::StringRef since = ranOn == RunEngine::Local ? begin[4] : start[2];
+    if (records.isOpen() && !begin[5].empty())
+      out << makeRecord("task", name, last, rate, since.ltrim('0').empty() ? "queued" : "running", attempts,
+                        since);
+    else
+      out << makeRecord("task", name, places.nameOf(node.name, engine), rate, "due");
+  };
+
+  std::string summary;
+  appendField(summary, workflow.name);
+  return replaceAtomically(journal.folder().file("roster"), [&](llvm::raw_ostream& out) {
+    const bool hasStatedTimes =
+        planned && assumedRuntimes(planned->plan, workflow) < planned->plan.placedCount();
+    print(out, "{}run\t{}\t{}\t{}\t{}\t{}\t{}{}\t.\n", RunStatus::RosterHeader, infoOf(engine).name,
+          inMicroseconds(wallClock()), journal.size(), hostName(), getpid(), hasStatedTimes ? "stated" : "",
+          planned ? rosterSummary(*planned) : summary);
+    for (const TaskId task : workflow.tasks.ids())
+      writeTask(task, out);
+  });
+}
+
+} // namespace rsl

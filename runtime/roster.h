@@ -1,0 +1,30 @@
+#pragma once
+
+#include "runtime/freshness/survey.h"
+
+namespace rsl {
+
+/// Where tasks really run, in the program's own names.
+class PlaceNames {
+public:
+  explicit PlaceNames(const Pool& pool);
+
+  /// A local run of a plan for other machines is on none of them.
+  bool isTrial(RunEngine engine) const { return engine == RunEngine::Local && !hasOneMachine_; }
+  llvm::StringRef nameOf(llvm::StringRef planned, RunEngine engine) const {
+    return isTrial(engine) ? "local" : planned;
+  }
+  /// The node that a scheduler has listed under the name of this host or slot. None if there is none.
+  NodeId nodeOfHost(llvm::StringRef host) const;
+
+private:
+  bool hasOneMachine_;
+  llvm::StringMap<NodeId> hosts_;
+};
+
+/// Begins a run: lists its tasks, and says where in the journal it starts. `planned` is null if nothing is
+/// due.
+std::error_code writeRoster(const Freshness& freshness, const Survey& survey, RunEngine engine,
+                            const PlannedWorkflow* planned);
+
+} // namespace rsl

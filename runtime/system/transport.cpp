@@ -1,0 +1,76 @@
+#include "runtime/system/transport.h"
+
+#include "ir/support/text.h"
+#include "runtime/system/files.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <csignal>
+#include <sys/mman.h>
+
+namespace rsl {
+namespace {
+
+constexpr int NotStarted = 127;
+
+/// A started command. Its streams are files in memory, so it never waits for a reader.
+struct Captured {
+  Captured(llvm::ArrayRef<std::string> words, const Variables& variables)
+      : name(words.front()), process(startProcess(words, {&variables}, {out.number(), err.number()})) {}
+
+  CommandResult result(int status) const {
+    if (!process)
+      return {NotStarted, "", fmt::format("cannot start {}: {}", name, process.getError().message())};
+    return {status, out.read(), err.read()};
+  }
+
+  std::string name;
+  Descriptor out{memfd_create("out", MFD_CLOEXEC)};
+  Descriptor err{memfd_create("err", MFD_CLOEXEC)};
+  llvm::ErrorOr<int> process;
+};
+
+} // namespace
+
+std::string CommandResult::complaint() const {
+  llvm::SmallVector<llvm::StringRef> lines;
+  for (const llvm::StringRef line : llvm::split(llvm::StringRef(err).trim().empty() ? out : err, '\n'))
+    if (!line.trim().empty())
+      lines.push_back(line.trim());
+  return lines.empty() ? fmt::format("exit status {}", status) : printable(llvm::join(lines, "; "));
+}
+
+CommandResult runToEnd(llvm::ArrayRef<std::string> words, const Variables& variables) {
+  const Captured command(words, variables);
+  const std::optional<ProcessEnd> end = command.process ? reapChild(*command.process) : std::nullopt;
+  return command.result(end ? end->status : NotStarted);
+}
+
+struct Transport::Call {
+  std::optional<Timer> patience;
+  bool hasTimedOut = false;
+};
+
+Transport::Transport(EventLoop& loop, Variables variables) : loop_(loop), variables_(std::move(variables)) {}
+
+Transport::~Transport() = default;
+
+void Transport::run(std::vector<std::string> words, std::function<void(const CommandResult&)> then) {
+  const auto command = std::make_shared<Captured>(words, variables_);
+  if (!command->process)
+    return loop_.offload([] {}, [=] { then(command->result(NotStarted)); });
+  const auto call = calls_.emplace(calls_.end());
+  call->patience.emplace(loop_, [=] {
+    call->hasTimedOut = true;
+    kill(-*command->process, SIGKILL);
+  });
+  call->patience->within(PatienceSeconds);
+  loop_.watch(*command->process, [=, this](const ProcessEnd& end) {
+    CommandResult result = command->result(end.status);
+    result.err += call->hasTimedOut ? fmt::format("\n{} timed out", command->name) : "";
+    calls_.erase(call);
+    then(result);
+  });
+}
+
+} // namespace rsl

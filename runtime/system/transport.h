@@ -1,0 +1,42 @@
+// Running a command where the scheduler is, and getting what it says.
+#pragma once
+
+#include "runtime/system/event_loop.h"
+
+#include <list>
+
+namespace rsl {
+
+struct CommandResult {
+  int status = 0;
+  std::string out;
+  std::string err;
+
+  bool succeeded() const { return status == 0; }
+  /// Its standard error, or else its output, on one line.
+  std::string complaint() const;
+};
+
+/// Waits for it. Not for use beside a running `EventLoop`.
+CommandResult runToEnd(llvm::ArrayRef<std::string> words, const Variables& variables = inheritedVariables());
+
+/// Runs commands on this host, and waits for none of them.
+class Transport {
+public:
+  /// A command that has not answered by then is killed, and its complaint is that it has timed out.
+  static constexpr double PatienceSeconds = 300;
+
+  Transport(EventLoop& loop, Variables variables);
+  ~Transport();
+
+  void run(std::vector<std::string> words, std::function<void(const CommandResult&)> then);
+
+private:
+  struct Call;
+
+  EventLoop& loop_;
+  Variables variables_;
+  std::list<Call> calls_;
+};
+
+} // namespace rsl

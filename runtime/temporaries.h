@@ -1,0 +1,40 @@
+#pragma once
+
+#include "runtime/freshness/survey.h"
+
+namespace rsl {
+
+/// Counts the tasks that still need each temporary output: its writer and its readers, chosen or not.
+class TemporaryHolds {
+public:
+  TemporaryHolds(const Freshness& freshness, const Survey& survey)
+      : workflow_(freshness.workflow), flow_(freshness.flow), holders_(workflow_.outputs.all().size()) {
+    for (const TaskId task : workflow_.tasks.ids())
+      if (survey.needOf(task) != Need::None)
+        forEachHeldBy(task, [&](OutputRef output) { ++holders_[flow_.indexOf(output)]; });
+  }
+
+  /// Adds those that nothing needs once this task has passed.
+  void release(TaskId task, std::vector<OutputRef>& unneeded) {
+    forEachHeldBy(task, [&](OutputRef output) {
+      if (--holders_[flow_.indexOf(output)] == 0)
+        unneeded.push_back(output);
+    });
+  }
+
+private:
+  void forEachHeldBy(TaskId task, llvm::function_ref<void(OutputRef)> visit) const {
+    for (const OutputRef read : flow_.readBy(task))
+      if (flow_[read].temporary)
+        visit(read);
+    for (const auto [position, output] : llvm::enumerate(workflow_.outputs[task]))
+      if (output.temporary)
+        visit({task, static_cast<uint32_t>(position)});
+  }
+
+  const Workflow& workflow_;
+  const DataFlow& flow_;
+  std::vector<uint32_t> holders_;
+};
+
+} // namespace rsl

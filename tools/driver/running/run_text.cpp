@@ -1,0 +1,142 @@
+#include "tools/driver/running/run_text.h"
+
+#include "ir/support/json.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
+
+namespace rsl {
+namespace {
+
+using RunActivity = RunFolder::Activity;
+
+void printLines(llvm::StringRef text, llvm::raw_ostream& out) {
+  for (const llvm::StringRef line : llvm::split(text, '\n'))
+    out << printable(line) << '\n';
+}
+
+void printForecast(const RunStatus& run, double now, llvm::raw_ostream& out) {
+  const auto [finish, pace] = *run.forecast;
+  print(out, "It should finish in {}, going at {:.0f}% of the planned speed.\n",
+        formatDuration(std::ceil(std::max(finish - now, 1.0))), 100 * pace);
+  if (const double total = std::round(std::max(finish, now) - run.began); total > run.limits.deadline + 1)
+    print(out, "The deadline of {} is at risk: the run would take {}. See what --progress can do.\n",
+          formatDuration(run.limits.deadline), formatDuration(total));
+}
+
+void printTasks(const RunStatus& run, bool hasEnded, llvm::raw_ostream& out) {
+  constexpr size_t MostFailuresShown = 3;
+  std::vector<std::string> failed;
+  for (const auto [position, end] : llvm::enumerate(run.failures)) {
+    if (position < MostFailuresShown)
+      printRecord(end, out);
+    else
+      failed.push_back(printable(RecordFields(end, 2)[1]));
+  }
+  if (!failed.empty())
+    print(out, "Failed too: {}.\n", listed(failed));
+  std::vector<std::string> running;
+  for (const TaskStatus& task : run.tasks)
+    if (task.stage == TaskStage::Running && !hasEnded)
+      running.push_back(printable(task.name));
+  if (!running.empty())
+    print(out, "Running: {}.\n", listed(running));
+}
+
+llvm::StringRef stateOfTask(const TaskStatus& task, bool isCancelled) {
+  if (task.stage == TaskStage::Failed || task.stage == TaskStage::Tolerated)
+    return "failed";
+  if (task.isFinished())
+    return "done";
+  if (isCancelled)
+    return "cancelled";
+  if (task.stage == TaskStage::Waiting)
+    return "waiting";
+  return task.stage == TaskStage::Queued ? "queued" : "running";
+}
+
+llvm::StringRef stateOfRun(const RunStatus& run, bool hasEnded) {
+  if (!hasEnded)
+    return "running";
+  if (run.outcome == RunOutcome::Cancelled)
+    return "cancelled";
+  return run.hasSucceeded() ? "done" : "failed";
+}
+
+} // namespace
+
+void printRecord(llvm::StringRef record, llvm::raw_ostream& out) {
+  if (record.starts_with("note\t"))
+    printLines(RecordFields(record)[2], out);
+  if (!record.starts_with("end\t"))
+    return;
+  const RecordFields fields(record, 9);
+  const std::string name = printable(fields[1]);
+  const auto [how, report] = fields[8].split('\n');
+  switch (outcomeOf(record)) {
+  case AttemptOutcome::Done: out << "done    " << name << '\n'; break;
+  case AttemptOutcome::Retry: print(out, "retry   {} ({})\n", name, printable(how)); break;
+  case AttemptOutcome::Stopped:
+    out << (how.empty() ? "" : fmt::format("restart {} ({})\n", name, printable(how)));
+    break;
+  case AttemptOutcome::Tolerated:
+  case AttemptOutcome::Failed:
+    print(out, "FAILED  {} ({})\n", name, printable(how));
+    if (!report.empty())
+      printLines(report, out);
+    break;
+  default: break;
+  }
+}
+
+std::string compareWithPlan(const RunStatus& run) {
+  const double cost = run.costBy(run.lastEvent);
+  const bool hasCost = cost > 0;
+  return fmt::format(
+      "It took {}{}; the plan had {}{}.\n", formatDuration(std::round((run.lastEvent - run.began) * 10) / 10),
+      hasCost ? " and cost " + formatMoney(cost, run.currency) : "", formatDuration(run.plannedMakespan),
+      hasCost ? " and " + formatMoney(run.plannedCost, run.currency) : "");
+}
+
+void printStatus(const RunStatus& run, RunActivity activity, double now, llvm::raw_ostream& out) {
+  const bool hasEnded = activity == RunActivity::Ended || run.outcome;
+  llvm::StringRef condition =
+      activity == RunActivity::Going ? "is running" : "may be running, but the scheduler does not answer";
+  if (hasEnded && run.hasSucceeded())
+    condition = "has finished";
+  else if (hasEnded && run.outcome == RunOutcome::Cancelled)
+    condition = "was cancelled";
+  else if (hasEnded)
+    condition = run.outcome || (run.process == 0 && run.count(TaskStage::Failed) > 0) ? "has failed"
+                                                                                      : "was interrupted";
+  print(out, "{} ({}) {}: {}.\n", printable(run.workflow), infoOf(run.engine).name, condition,
+        run.tally(hasEnded));
+  printTasks(run, hasEnded, out);
+  if (hasEnded && !run.outcome && run.process != 0)
+    out << "Its controller is gone. 'rslc run' takes over the jobs that are left, and 'rslc cancel' ends "
+           "them.\n";
+  if (!hasEnded && run.forecast && run.count(TaskStage::Failed) == 0)
+    printForecast(run, now, out);
+}
+
+void printStatusJson(const RunStatus& run, RunActivity activity, double now, llvm::raw_ostream& out) {
+  const bool hasEnded = activity == RunActivity::Ended || run.outcome;
+  const double end = hasEnded ? run.lastEvent : now;
+  auto sinceBeginning = [&](double time) {
+    return jsonReal(time > 0 ? std::optional(std::round((time - run.began) * 1000) / 1000) : std::nullopt);
+  };
+  print(out, "{{\n  \"name\": {},\n  \"state\": \"{}\",\n  \"elapsed\": {},\n  \"cost\": {},\n  \"tasks\": [",
+        jsonString(run.workflow), stateOfRun(run, hasEnded), sinceBeginning(end), jsonReal(run.costBy(end)));
+  llvm::ListSeparator separator(",");
+  for (const TaskStatus& task : run.tasks)
+    if (task.stage != TaskStage::NotChosen)
+      print(out,
+            R"({}{}    {{"name": {}, "state": "{}", "node": {}, "attempts": {}, "start": {}, "finish": {}}})",
+            llvm::StringRef(separator), '\n', jsonString(task.name),
+            stateOfTask(task, run.outcome == RunOutcome::Cancelled), jsonString(task.node), task.attempts,
+            sinceBeginning(task.start), sinceBeginning(task.finish));
+  out << "\n  ]\n}\n";
+}
+
+} // namespace rsl

@@ -1,0 +1,86 @@
+#include "tools/driver/running/task_choice.h"
+
+#include "backends/workflow_backend.h"
+#include "tools/driver/command_line.h"
+
+#include <filesystem>
+
+namespace rsl {
+namespace {
+
+// Brackets are part of most names, so the usual patterns of a shell would not do.
+bool matchesStars(llvm::StringRef pattern, llvm::StringRef text) {
+  llvm::SmallVector<llvm::StringRef> pieces;
+  pattern.split(pieces, '*');
+  if (pieces.size() == 1)
+    return text == pattern;
+  if (!text.consume_front(pieces.front()) || !text.consume_back(pieces.back()))
+    return false;
+  return llvm::all_of(llvm::ArrayRef(pieces).drop_front().drop_back(), [&](llvm::StringRef piece) {
+    const size_t at = text.find(piece);
+    text = text.substr(at + piece.size());
+    return at != llvm::StringRef::npos;
+  });
+}
+
+/// Whether the path, as a shell would complete it, is one of the task's outputs or lies in one.
+bool namesOutput(llvm::StringRef typed, const Workflow& workflow, TaskId task) {
+  return llvm::any_of(workflow.outputs[task], [&](const Output& output) {
+    const llvm::StringRef path = workflow.files[output.file].path;
+    return matchesStars(typed, path) || isInside(typed, path) || isInside(path, typed);
+  });
+}
+
+std::string asWorkflowPath(llvm::StringRef typed) {
+  std::error_code ignored;
+  const std::string path = std::filesystem::path(typed.str()).lexically_normal();
+  llvm::StringRef relative = path;
+  relative.consume_front(std::filesystem::current_path(ignored).native() + '/');
+  return relative.rtrim('/').str();
+}
+
+UsageError noTaskNamed(llvm::StringRef pattern, const Workflow& workflow) {
+  NearMiss nearMiss(pattern);
+  for (const Task& task : workflow.tasks)
+    offerTask(nearMiss, task.name);
+  return {fmt::format("'{}' has no task or output '{}'{}", workflow.name, pattern, didYouMean(nearMiss))};
+}
+
+} // namespace
+
+bool namesTask(llvm::StringRef pattern, llvm::StringRef name) {
+  return matchesStars(pattern, name) || matchesStars(pattern, familyName(name));
+}
+
+void offerTask(NearMiss& nearMiss, llvm::StringRef name) {
+  nearMiss.offer(llvm::StringRef(nearMiss.typed()).contains('[') ? name : familyName(name));
+}
+
+TaskChoice chooseTasks(const Workflow& workflow, llvm::ArrayRef<llvm::StringRef> patterns, bool force) {
+  IdVector<TaskId, bool> isChosen(workflow.graph.vertexCount(), patterns.empty());
+  for (const llvm::StringRef pattern : patterns) {
+    bool found = false;
+    for (const TaskId task : workflow.tasks.ids())
+      if (namesTask(pattern, workflow.tasks[task].name))
+        isChosen[task] = found = true;
+    const std::string path = asWorkflowPath(pattern);
+    for (const TaskId task : found ? idsBelow<TaskId>(0) : workflow.tasks.ids())
+      if (namesOutput(path, workflow, task))
+        isChosen[task] = found = true;
+    if (!found)
+      throw noTaskNamed(pattern, workflow);
+  }
+  TaskChoice choice;
+  if (force)
+    choice.forced = isChosen;
+  if (patterns.empty())
+    return choice;
+  for (const TaskId vertex : llvm::reverse(workflow.graph.order()))
+    if (isChosen[vertex])
+      for (const Edge& parent : workflow.graph.parents(vertex))
+        isChosen[parent.other] = true;
+  choice.chosen = std::move(isChosen);
+  return choice;
+}
+
+} // namespace rsl
