@@ -53,8 +53,9 @@ SCRIPT POST ALL_NODES {0} after $JOB $RETRY $RETURN $JOBID
 # Some dependencies only keep the plan's order. So a node whose job has failed ends well, and this one fails.
 FINAL outcome {} NOOP
 SCRIPT POST outcome {} finish $DAG_STATUS
+CONFIG {}
 )",
-            anySubmitFile(), scriptCommand());
+            anySubmitFile(), scriptCommand(), pathOf("rslc-dagman.conf"));
   }
 
 private:
@@ -135,6 +136,11 @@ void emitHTCondor(const PlannedWorkflow& planned, OutputFolder& folder) {
   writeTaskScripts(planned, jobs, order, folder);
   writeRuntimeScript("htcondor/engine.sh", folder);
   writeRuntimeScript("htcondor/sandbox.sh", folder);
+  if (!order.isEmpty())
+    folder.write("rslc-dagman.conf", [](llvm::raw_ostream& out) {
+      print(out, "# {}. A rescue file would take the failed nodes as done.\nDAGMAN_MAX_RESCUE_NUM = 0\n",
+            GeneratedMark);
+    });
   folder.write(safeName(planned.workflow.name) + ".dag",
                [&](llvm::raw_ostream& out) { DagWriter(planned, jobs, order, folder).write(out); });
 }

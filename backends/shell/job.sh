@@ -118,6 +118,7 @@ describe_exit() {
     */141) how+=', SIGPIPE: a program wrote to a pipe that the next had closed' ;;
     */129 | */13? | */14? | */15?) how+=", SIG$(kill -l "$1")" ;;
     esac
+    [[ $(stat -f -c '%a %b' .) != 0\ [1-9]* ]] && ! grep -qsE 'No space left|quota exceeded' "$log.err" || how+=', the disk is full'
 }
 
 # fail RETRY HOW: succeeds if the tasks after it may run all the same. Values of `env` are taken out of the report.

@@ -189,6 +189,11 @@ find_changed_input() {
         reason="its input $change has changed"
         return
     done
+    for path in "${inputs[@]%/}"; do
+        [[ -z ${was_read[$path]-} && -e $path && " ${replicas[*]} " != *" $path "* ]] || continue
+        reason="its input $path has changed"
+        return
+    done
     mark_failed_parents
     [ "$without" != "$went_without" ] && reason='a task before it that may fail has ended differently'
 }

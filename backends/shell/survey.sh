@@ -52,6 +52,13 @@ judge_definition() {
     for at in 0 1 2 3; do [ "${old[at]-}" = "${new[at]-}" ] || reason="${parts[at]} has changed"; done
 }
 
+# Behind a link, a directory that is deleted is left empty.
+is_emptied() {
+    local -A old=() new=()
+    [[ -L $1 && -d $1 ]] && read_tree "${was_written[$1]}" old && read_tree "${stamps[$1]}" new &&
+        [[ ${#new[@]} == 1 && ${#old[@]} -gt 1 ]]
+}
+
 # Sets $reason if the open task must run, by its own record.
 judge_task() {
     local at path
@@ -64,7 +71,7 @@ judge_task() {
     for at in "${!outputs[@]}"; do
         path=${outputs[at]%/}
         [ -n "${was_written[$path]+recorded}" ] || continue
-        if [[ -z ${stamps[$path]} || (-L $path && ${stamps[$path]} == 0/* && ${was_written[$path]} != 0/*) ]]; then
+        if [ -z "${stamps[$path]}" ] || is_emptied "$path"; then
             if [[ " ${holds[*]} " == *" $id.$at "* ]]; then
                 temporaries[$id.$at]=gone
             else
@@ -75,7 +82,8 @@ judge_task() {
         elif is_by_another_task "$path"; then
             reason="another task has written its output $path"
         else
-            is_edited[$id]=$change
+            is_edited[$id]=$path
+            [ "$change" = "$path" ] || is_edited[$id]+="/, at $change,"
         fi
     done
     judge_definition
@@ -171,7 +179,7 @@ is_adoptable() {
     local at reader
     [[ ${#outputs[@]} -gt 0 && ${ended[$entry]-} != open ]] || return
     for at in "${!outputs[@]}"; do
-        [ ! -e "${outputs[at]}" ] || continue
+        [[ ! -e ${outputs[at]} || (-d ${outputs[at]} && -z $(ls -A -- "${outputs[at]}")) ]] || continue
         [[ " ${holds[*]} " == *" $id.$at "* && -n ${readers[$id]-} ]] || return
         for reader in ${readers[$id]}; do [ -z "${due[$reader]-}" ] || return; done
     done

@@ -205,6 +205,7 @@ void Dispatcher::bookRunning(Projection& projection, double now) {
   for (const Rank job : running_) {
     const double due = states_[job].since + problem_.jobs[job].runtime;
     states_[job].finish = clearlyLess(now, due) ? due : now + Moment;
+    isOffPlan_ |= now >= overdueAt(job);
     if (now >= overdueAt(job))
       states_[job].finish = Unlimited;
     else
@@ -246,20 +247,21 @@ void Dispatcher::project(Rank rank, Projection& projection, double now, std::vec
 }
 
 bool Dispatcher::hasMovableJobs() const {
-  return isOffPlan_ && llvm::any_of(groups_, [&](const Group& group) {
-           return group.machines.size() > 1 && llvm::any_of(group.machines, [&](DispatchMachineId machine) {
-                    return !machines_[machine].ready.empty();
-                  });
-         });
+  return llvm::any_of(groups_, [&](const Group& group) {
+    return group.machines.size() > 1 && llvm::any_of(group.machines, [&](DispatchMachineId machine) {
+             return !machines_[machine].ready.empty();
+           });
+  });
 }
 
 void Dispatcher::backfill(double now, std::vector<Rank>& sent) {
   const std::vector<Rank> candidates = findCandidates();
-  const bool mayMove = hasMovableJobs();
-  if (candidates.empty() && !mayMove)
+  if (candidates.empty() && !hasMovableJobs())
     return;
   Projection projection(problem_);
   bookRunning(projection, now);
+  // While all goes by the plan, a move could only spoil it.
+  const bool mayMove = isOffPlan_ && hasMovableJobs();
 
   // Booking stops after the last candidate that could still go.
   llvm::ArrayRef<Rank> rest = candidates;

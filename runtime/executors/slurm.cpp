@@ -108,12 +108,15 @@ private:
     double estimate = 0;
     for (const Job* job : batch)
       estimate = std::max(estimate, job->request.estimate);
-    if (double limit = Unlimited;
-        estimate > 0 && find("--time-min=") == options.end() &&
-        (find("--time=") == options.end() ||
-         llvm::to_float(llvm::StringRef(*find("--time=")).split('=').second, limit)) &&
-        hintMinutes(estimate) < std::min(limit, context_.planned->nodeOf(member.task).maxRuntime / 60))
+    double limit = context_.planned->nodeOf(member.task).maxRuntime / 60;
+    if (double minutes = 0;
+        find("--time=") != options.end() && llvm::to_float(find("--time=")->substr(7), minutes))
+      limit = std::min(limit, minutes);
+    if (estimate > 0 && find("--time-min=") == options.end() && hintMinutes(estimate) < limit)
       options.push_back(fmt::format("--time-min={}", hintMinutes(estimate)));
+    else
+      for (Job* job : batch)
+        job->request.estimate = 0;
     return options;
   }
 
@@ -188,7 +191,7 @@ private:
       sendAgain(batch);
     } else if (isAtLimit) {
       sendAgainLater(batch, Job::Stage::Unsent, said);
-    } else if (!optionNamed("--time-min=").empty() && batch.front()->request.estimate > 0) {
+    } else if (batch.front()->request.estimate > 0) {
       for (Job* job : batch)
         job->request.estimate = 0;
       sendAgain(batch);

@@ -223,7 +223,8 @@ void Freshness::judgeOutputs(TaskId task, const Success& success, bool waits, Ju
       raise(judgement, Judgement::Kind::Outdated,
             fmt::format("another task has written its output {}", path));
     else if (!found.isSame())
-      raise(judgement, Judgement::Kind::Edited, found.path);
+      raise(judgement, Judgement::Kind::Edited,
+            found.path == path ? found.path : fmt::format("{}/, at {},", path, found.path));
   }
 }
 

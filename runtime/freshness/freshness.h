@@ -13,7 +13,7 @@ struct Judgement {
     /// Until a large file has been hashed.
     Unknown,
     Outdated,
-    /// An output has been changed from outside; `reason` is its path.
+    /// An output has been changed from outside; `reason` names it.
     Edited,
   };
 

@@ -1,13 +1,16 @@
-// What rslc and the engines store: plans, which are also replayed, ledgers, histories and DAGMan's logs.
+// What rslc and the engines store: plans, which are also replayed, ledgers, journals and DAGMan's logs.
 #include "frontend/frontend.h"
 #include "frontend/readers/source_text.h"
 #include "ir/plan/ledger_holdings.h"
 #include "ir/verify/deployment_verifier.h"
 #include "ir/verify/request_verifier.h"
 #include "ir/verify/workflow_verifier.h"
+#include "runtime/executors/condor_log.h"
+#include "runtime/executors/executor.h"
+#include "runtime/journal/history.h"
+#include "runtime/journal/run_status.h"
+#include "runtime/journal/version1.h"
 #include "tests/fuzz/harness.h"
-#include "tools/runner/history.h"
-#include "tools/runner/node_log.h"
 
 namespace rsl::fuzz {
 namespace {
@@ -65,6 +68,10 @@ void tryLedger(const JsonValue& root, Trial& trial) {
 void tryInput(llvm::StringRef bytes) {
   std::ignore = readHistory(bytes);
   std::ignore = readNodeLog(bytes);
+  std::ignore = readTaskTable(bytes);
+  std::ignore = JobRecord(bytes);
+  if (const std::unique_ptr<RunStatus> run = RunStatus::fromRoster(RunFolder(""), bytes))
+    forEachRecord(bytes, [&](llvm::StringRef record) { run->apply(record); });
 
   Trial trial(bytes);
   Compilation& compilation = trial.compilation;

@@ -121,6 +121,13 @@ void writeScenarios(const Sandbox& sandbox, const std::string& engine) {
   sandbox.write("scenarios.sh", all + "wait\n");
 }
 
+std::string casesCommand(const Sandbox& sandbox, const std::string& pattern) {
+  sandbox.output("mkdir -p tests scripts; cp -r " + word(sourcePath("tests/cases")) + " tests; cp " +
+                 word(sourcePath("scripts/with-slurm")) + " scripts");
+  return fmt::format("printf '%s\\n' tests/cases/{} | RSLC=$(command -v rslc) xargs -P 6 -n 1 bash >&2",
+                     pattern);
+}
+
 void checkScenarios(const Sandbox& sandbox, bool mayRefresh) {
   for (const std::filesystem::path& path : filesUnder(sourcePath("tests/engines"), ".rsl")) {
     const std::string actual = "scenarios" / path.stem() += ".out";

@@ -21,4 +21,8 @@ void writeScenarios(const Sandbox& sandbox, const std::string& engine);
 /// After that script has run. The expected output is the same for every engine.
 void checkScenarios(const Sandbox& sandbox, bool mayRefresh = false);
 
+/// Copies tests/cases into the sandbox, where a pool's user can reach it. Gives a command that runs the cases
+/// which a shell pattern names, several at once, and prints only the faults.
+std::string casesCommand(const Sandbox& sandbox, const std::string& pattern);
+
 } // namespace rsl::test

@@ -1,4 +1,5 @@
-// Emitted DAGs on a real, throw-away pool. `scripts/test` installs HTCondor and sets HTCONDOR_PREFIX.
+// Runs and emitted DAGs on a real, throw-away pool. `scripts/test` installs HTCondor and sets
+// HTCONDOR_PREFIX.
 #include "ir/support/text.h"
 #include "tests/support/engine_checks.h"
 
@@ -14,11 +15,11 @@ struct CondorSandbox : Sandbox {
   }
 
   /// A pool is slow to start and mostly idle, so DAGs share one. Each leaves its exit status in DAG.status.
-  static std::string submit(const std::string& dag) {
-    return fmt::format(R"((condor_submit_dag '{0}' && condor_wait -wait 200 '{0}.dagman.log'
-      sed -n 's/.*EXITING WITH STATUS //p' '{0}.dagman.out' > '{0}.status') &
+  static std::string submit(const std::string& directory, const std::string& dag) {
+    return fmt::format(R"((cd {0}; condor_submit_dag '{1}' && condor_wait -wait 200 '{1}.dagman.log'
+      sed -n 's/.*EXITING WITH STATUS //p' '{1}.dagman.out' > '{1}.status') &
       )",
-                       dag);
+                       directory, dag);
   }
 };
 
@@ -28,6 +29,16 @@ BOOST_AUTO_TEST_CASE(the_scenarios_play) {
   writeScenarios(*this, "htcondor");
   onPool("bash scenarios.sh");
   checkScenarios(*this);
+}
+
+BOOST_AUTO_TEST_CASE(the_cases_pass_and_a_killed_run_loses_nothing) {
+  const std::string cases = casesCommand(*this, "htcondor/*");
+  onPool(fmt::format(R"(export ENGINE=htcondor
+      ({0}) & run=$!
+      (export EMITTED=1; {0}) & emitted=$!
+      RSLC=$(command -v rslc) tests/cases/killed-at-random 1 3 4000 3 >&2
+      wait $run; wait $emitted)",
+                     cases));
 }
 
 BOOST_AUTO_TEST_CASE(dags_run_with_no_rslc_at_hand) {
@@ -55,26 +66,28 @@ BOOST_AUTO_TEST_CASE(dags_run_with_no_rslc_at_hand) {
         run = sh"grep '^SlotID ' $_CONDOR_MACHINE_AD > slot";
       }
     })");
-  output(
-      R"(rslc emit texts.rsl --to htcondor -o 'the dag' && rslc emit sites.rsl --to htcondor -o "$PWD/sites" &&
-            rslc emit fails.rsl --to htcondor -o fails)");
-  onPool(submit("the dag/texts.dag") + submit("sites/sites.dag") + submit("fails/fails.dag") +
+  output(R"(mkdir sites fails pinned; rslc emit texts.rsl --to htcondor -o 'the dag' &&
+            rslc -C sites emit ../sites.rsl --to htcondor -o "$PWD/sites/dag" &&
+            rslc -C fails emit ../fails.rsl --to htcondor -o dag)");
+  onPool(submit(".", "the dag/texts.dag") + submit("sites", "dag/sites.dag") +
+         submit("fails", "dag/fails.dag") +
          "until condor_status -long | tee pool.ads | grep -q '^Name = \"slot4@'; do sleep 0.2; done\n"
-         "rslc emit pinned.rsl --pin --to htcondor -o pinned\n" +
-         submit("pinned/pinned.dag") + "wait");
-  BOOST_TEST(output("cat {'the dag',sites,pinned,fails}/*.status | xargs") == "0 0 0 1\n");
+         "rslc -C pinned emit ../pinned.rsl --pin --to htcondor -o dag\n" +
+         submit("pinned", "dag/pinned.dag") + "wait");
+  BOOST_TEST(output("cat {'the dag',{sites,pinned,fails}/dag}/*.status | xargs") == "0 0 0 1\n");
   checkAwkwardResults(*this);
 
-  BOOST_TEST(output("cat planned? | uniq -c") == "      3 Site = \"b\"\n");
-  BOOST_TEST(output("cat tied? | uniq -c") == "      2 Site = \"a\"\n");
-  BOOST_TEST(read("slot") == "SlotID = 4\n");
+  BOOST_TEST(output("cat sites/planned? | uniq -c") == "      3 Site = \"b\"\n");
+  BOOST_TEST(output("cat sites/tied? | uniq -c") == "      2 Site = \"a\"\n");
+  BOOST_TEST(read("pinned/slot") == "SlotID = 4\n");
 
-  BOOST_TEST(output("grep -c 'return value 3' fails/fails.dag.nodes.log") == "2\n");
-  BOOST_TEST(output("grep -c 'Job was held' fails/fails.dag.nodes.log") == "1\n");
-  BOOST_TEST(output("cat fails/state/tasks/{broken,forgetful,lacking}-*.err") ==
-             "out of luck\nrslc: the output forgotten is missing\nrslc: the input absent is missing\n");
-  BOOST_TEST(output("grep -c 'absent.*No such file' fails/state/tasks/held-*.failure") == "1\n");
-  BOOST_TEST((!has("never") && !has("forgotten") && !has("child")));
+  BOOST_TEST(output("grep -c 'return value 3' fails/dag/fails.dag.nodes.log") == "2\n");
+  BOOST_TEST(output("grep -c 'Job was held' fails/dag/fails.dag.nodes.log") == "1\n");
+  const std::string journal = read("fails/dag/state/journal");
+  for (const char* cause :
+       {"out of luck", "the output forgotten is missing", "the input absent is missing", "No such file"})
+    BOOST_TEST(llvm::StringRef(journal).contains(cause), cause);
+  BOOST_TEST(output("ls fails") == "dag\n");
 }
 
 BOOST_AUTO_TEST_CASE(the_variants_submit_files_pass_a_dry_run,

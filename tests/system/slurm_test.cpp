@@ -1,4 +1,5 @@
-// Emitted scripts on a real, throw-away cluster: one node of four cores, in the partitions "a" and "b".
+// Runs and emitted scripts on a real, throw-away cluster: one node of four cores, in the partitions "a" and
+// "b".
 #include "tests/support/engine_checks.h"
 
 namespace rsl::test {
@@ -27,6 +28,26 @@ BOOST_AUTO_TEST_CASE(the_scenarios_play) {
   checkScenarios(*this);
 }
 
+BOOST_AUTO_TEST_CASE(the_cases_pass) { output(casesCommand(*this, "slurm/*")); }
+
+BOOST_AUTO_TEST_CASE(the_cases_pass_in_emitted_folders) {
+  output("export EMITTED=1; " + casesCommand(*this, "slurm/*"));
+}
+
+BOOST_AUTO_TEST_CASE(a_run_that_is_killed_at_random_loses_and_repeats_nothing) {
+  onCluster("ENGINE=slurm RSLC=$(command -v rslc) " + word(sourcePath("tests/cases/killed-at-random")) +
+            " 1 4 1500 4 >&2");
+}
+
+BOOST_AUTO_TEST_CASE(a_run_goes_from_one_engine_to_another) {
+  write("w.rsl", R"(workflow w {
+      task t[0] { output "0"; run = sh"echo 0 | tee -a ran > 0"; }
+      for i in 1..2 { task t[i] { input f"{i - 1}"; output f"{i}"; run = sh"echo {i} ${{SLURM_JOB_PARTITION-here}} | tee -a ran > {i}"; } }
+    })");
+  onCluster("rslc run w.rsl --only 0; rslc run w.rsl --on slurm --only 1; rslc run w.rsl");
+  BOOST_TEST(read("ran") == "0\n1 a\n2 here\n");
+}
+
 BOOST_AUTO_TEST_CASE(scripts_run_with_no_rslc_at_hand) {
   writeAwkwardWorkflow(*this);
   write("asks.rsl", R"rsl(
@@ -41,22 +62,10 @@ BOOST_AUTO_TEST_CASE(scripts_run_with_no_rslc_at_hand) {
       task survivor { after killed, grows; output "survivor"; run = ["touch", outputs]; }
     })rsl");
   output("rslc emit texts.rsl --to slurm -o 'a $b %j #c' && rslc emit asks.rsl --pin --to slurm -o asks");
-  onCluster("export PATH=/usr/bin:/bin; 'a $b %j #c/submit.sh'; asks/submit.sh; drain");
+  onCluster("export PATH=/usr/bin:/bin; 'a $b %j #c/submit.sh'; drain; asks/submit.sh; drain");
   checkAwkwardResults(*this);
   BOOST_TEST(read("granted") == "b 2 200M 3:00 node1 ssd it's $(x)\n");
   BOOST_TEST(has("survivor"));
-}
-
-BOOST_AUTO_TEST_CASE(a_child_never_runs_after_a_parent_that_slurm_has_forgotten) {
-  write("w.rsl", R"(workflow w {
-      for i in 1..3 { task parent[i] { run = sh"test {i} != 2"; } }
-      for i in 1..3 { task child[i] { after parent; run = sh"touch child"; } }
-    })");
-  wrapSbatch(R"sh(while [ -n "$(squeue -h -t all)" ]; do sleep 0.2; done)sh");
-  onCluster("rslc emit w.rsl --to slurm -o w; PATH=$PWD/bin:$PATH w/submit.sh; drain", "MinJobAge=2");
-  BOOST_TEST(output("cat w/state/run/slurm/* | uniq -c") ==
-             "      3 rslc: a task before this one has not succeeded\n");
-  BOOST_TEST(!has("child"));
 }
 
 BOOST_AUTO_TEST_CASE(arrays_keep_within_the_limits) {

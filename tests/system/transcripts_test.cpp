@@ -9,6 +9,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <regex>
+
 namespace rsl::test {
 namespace {
 
@@ -72,8 +74,15 @@ std::string replayPage(const std::string& text) {
   return result;
 }
 
+/// How long a run has really taken, and the moment at which a file was kept aside, are never the same twice.
+std::string withoutClock(const std::string& text) {
+  static const std::regex clock("It took [^;]*;|replaced/[0-9-]+");
+  return std::regex_replace(text, clock, "");
+}
+
 void checkTranscript(const std::filesystem::path& path, const std::string& expected,
-                     const std::string& actual) {
+                     const std::string& printed) {
+  const std::string& actual = withoutClock(expected) == withoutClock(printed) ? expected : printed;
   if (expected != actual && std::getenv("RSLC_REFRESH")) {
     writeFile(path, actual);
     BOOST_TEST_MESSAGE("refreshed " << path);

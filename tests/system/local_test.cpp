@@ -1,9 +1,10 @@
+// Runs on this machine, by the controller and by an emitted Makefile.
 #include "tests/support/engine_checks.h"
 
 // NOLINTNEXTLINE(modernize-concat-nested-namespaces): the inner one is opened by a macro of Boost.
 namespace rsl::test {
 
-BOOST_AUTO_TEST_SUITE(make_test)
+BOOST_AUTO_TEST_SUITE(local_test)
 
 BOOST_FIXTURE_TEST_CASE(the_word_count_runs_and_then_has_nothing_left_to_do, Sandbox) {
   const std::string command = "rslc run " + word(sourcePath("examples/wordcount.rsl"));
@@ -32,14 +33,14 @@ BOOST_FIXTURE_TEST_CASE(the_scenarios_play, Sandbox) {
   checkScenarios(*this, /*mayRefresh=*/true);
 }
 
-BOOST_FIXTURE_TEST_CASE(a_killed_run_loses_no_finished_work, Sandbox) {
-  write("w.rsl", R"(workflow w {
-      task first { output "first"; run = sh"echo first >> calls; touch first"; }
-      task second { after first; output "second"; run = sh"echo half > second; test -e hurry || sleep 100"; }
-    })");
-  output("set -m; rslc run w.rsl & until [ -e second ]; do sleep 0.05; done; kill -KILL -- -$!");
-  BOOST_TEST(output("touch hurry; rslc run w.rsl") == "w: 1 task done, 1 up to date.\n");
-  BOOST_TEST(read("calls") == "first\n");
+BOOST_FIXTURE_TEST_CASE(the_cases_pass, Sandbox) { output(casesCommand(*this, "{rules,local}/*")); }
+
+BOOST_FIXTURE_TEST_CASE(the_cases_pass_in_emitted_folders, Sandbox) {
+  output("export EMITTED=1; " + casesCommand(*this, "{rules,local}/*"));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_run_that_is_killed_at_random_loses_and_repeats_nothing, Sandbox) {
+  output("RSLC=$(command -v rslc) " + word(sourcePath("tests/cases/killed-at-random")) + " 1 30 200 >&2");
 }
 
 BOOST_FIXTURE_TEST_CASE(of_runs_that_start_together_only_one_does_the_work, Sandbox) {
