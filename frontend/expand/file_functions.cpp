@@ -96,7 +96,7 @@ Value FileFunctions::glob(const Expr& call, llvm::StringRef pattern) {
     if (!paths->empty())
       compilation_.diagnostics
           .report(Code::GlobEmptied, reporter_.rangeOf(call.operand(0)),
-                  "\"{}\" matches nothing now, so the {} that it matched in an earlier run stand in", pattern,
+                  "\"{}\" matches nothing now, so it keeps the {} of an earlier run", pattern,
                   counted(paths->size(), "file"))
           .help("to replace the results with ones made from no files, add --force");
   }

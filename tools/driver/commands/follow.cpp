@@ -183,8 +183,11 @@ ExitStatus runClean(Session& session) {
         session.diagnostics().report(Code::CannotWrite, {}, "cannot remove '{}'", product.path);
     }
   }
-  print(session.out(), "{} of {}{}\n", counted(count, "item"), formatBytes(bytes),
-        removes ? " removed." : "; --remove removes them.");
+  if (count == 0)
+    print(session.out(), "There is nothing to remove.\n");
+  else
+    print(session.out(), "{} of {}{}\n", counted(count, "item"), formatBytes(bytes),
+          removes ? " removed." : "; --remove removes them.");
   session.stopOnErrors();
   return ExitStatus::Done;
 }
