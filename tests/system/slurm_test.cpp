@@ -75,23 +75,28 @@ BOOST_AUTO_TEST_CASE(arrays_keep_within_the_limits) {
     })");
   wrapSbatch(
       R"sh(echo "$(squeue -h -r | wc -l) $(grep -oP -- '--array=0-\K\d+' <<<"$*" || echo 0)" >> submissions)sh");
-  BOOST_TEST(onCluster("PATH=$PWD/bin:$PATH rslc run w.rsl --on slurm -j 10", "MaxArraySize=4") ==
-             "w: 15 tasks done.\n");
-  BOOST_TEST(read("sum") == "1 2 3 4 5 6 7 8 9 10 11 12 13 14\n");
+  onCluster(R"(PATH=$PWD/bin:$PATH; rslc run w.rsl --on slurm -j 10; mv sum by-run; mv submissions of-run
+               rslc emit w.rsl --to slurm -o w; w/submit.sh --max-jobs 10; drain)",
+            "MaxArraySize=4");
+  BOOST_TEST(output("uniq by-run; cmp by-run sum") == "1 2 3 4 5 6 7 8 9 10 11 12 13 14\n");
   BOOST_TEST(output("awk '{ print $2 + 1, $1 + $2 + 1 <= 10 }' submissions | xargs") ==
              "4 1 4 1 4 1 2 1 1 1\n");
+  BOOST_TEST(output("awk '$1 + $2 + 1 > 10' of-run") == "");
 }
 
 BOOST_AUTO_TEST_CASE(in_a_large_workflow_a_failure_stops_only_its_own_children) {
   write("w.rsl", R"(workflow w {
-      for i in 1..600 {
-        task a[i] { run = sh"test {i} != 200"; }
-        task b[i] { after a[i]; output f"b/{i}"; run = sh"echo $SLURM_ARRAY_TASK_COUNT > {outputs}"; }
+      for i in 1..510 {
+        task a[i] { output f"a/{i}"; run = sh"test {i} != 200; touch {outputs}"; }
+        task b[i] { input a[i].outputs; output f"b/{i}"; run = sh"echo $SLURM_ARRAY_TASK_COUNT > {outputs}"; }
       }
     })");
-  BOOST_TEST(onCluster("! rslc run w.rsl --on slurm --strategy heft --only 'b[*00]'") ==
-             "w: 10 tasks done, 1 failed, 1 left.\n");
-  BOOST_TEST(output("cd b; grep . * | xargs") == "100:6 300:6 400:6 500:6 600:6\n");
+  // Only every hundredth pair is left to run.
+  output(
+      R"(mkdir a b; touch {a,b}/{1..510}; rm ?/*00; rslc run w.rsl --adopt --only 'b[*[1-9]]' --only 'b[*[1-9]0]'
+            rslc emit w.rsl --strategy heft --to slurm -o .rslc/w)");
+  onCluster(".rslc/w/submit.sh; drain");
+  BOOST_TEST(output("cd b; grep . * | xargs") == "100:5 300:5 400:5 500:5\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
