@@ -41,8 +41,8 @@ void Jobs::sortOrder() {
 }
 
 llvm::SmallVector<TaskId> Jobs::parentsWithinJob(TaskId task) const {
-  return llvm::to_vector(llvm::make_filter_range(planned_.parents[task],
-                                                 [&](TaskId parent) { return jobOf(parent) == jobOf(task); }));
+  return llvm::to_vector(llvm::make_filter_range(
+      planned_.parents[task], [&](TaskId parent) { return jobOf(parent) == jobOf(task); }));
 }
 
 void Jobs::join(llvm::ArrayRef<TaskId> tasks) {

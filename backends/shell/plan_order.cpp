@@ -17,8 +17,8 @@ public:
     for (const TaskId vertex : jobs.order()) {
       for (const TaskId parent : jobs.parents(vertex))
         readyTimes_[vertex] = std::max(readyTimes_[vertex], finishes_[parent]);
-      finishes_[vertex] =
-          planned.isPlaced(vertex) ? planned.plan.tasks[jobs.members(vertex).back()].finish : readyTimes_[vertex];
+      finishes_[vertex] = planned.isPlaced(vertex) ? planned.plan.tasks[jobs.members(vertex).back()].finish
+                                                   : readyTimes_[vertex];
     }
   }
 
@@ -107,8 +107,8 @@ PlanOrder::PlanOrder(const PlannedWorkflow& planned, const Jobs& jobs, RunEngine
   auto ends = [](const Dependency& edge) { return std::pair(edge.child, edge.parent); };
   std::ranges::sort(edges, {}, ends);
   edges.erase(std::ranges::unique(edges, {}, ends).begin(), edges.end());
-  predecessors_ = IdLists<TaskId, TaskId>::grouped(workflow.graph.vertexCount(), edges,
-                                                   std::mem_fn(&Dependency::child), std::mem_fn(&Dependency::parent));
+  predecessors_ = IdLists<TaskId, TaskId>::grouped(
+      workflow.graph.vertexCount(), edges, std::mem_fn(&Dependency::child), std::mem_fn(&Dependency::parent));
 }
 
 } // namespace rsl
