@@ -12,8 +12,9 @@ std::string PlannedDeployment::describeStep(const PlannedAction& action) const {
     const auto [from, to] = endsOf(action);
     return fmt::format("Send {} from {} to {}{}", op.name, pool.zones()[from], pool.zones()[to], fedBy);
   }
+  const Node& node = pool.nodes()[NodeId(action.move.spot.index())];
   return fmt::format("{} {} on {}{}", op.role == Operator::Role::Given ? "Given" : "Place", op.name,
-                     pool.nodes()[NodeId(action.move.spot.index())].name, fedBy);
+                     describeMachine(node, node.machine), fedBy);
 }
 
 std::vector<PlannedDeployment::Taking> PlannedDeployment::takings() const {

@@ -22,9 +22,15 @@ void PlannedRequest::forEachPath(
 }
 
 std::string PlannedRequest::summary() const {
-  if (request.dimension == dimensions::Money)
-    return "value " + formatMoney(plan.value, currency);
-  return request.objective ? "value " + formatAmount(plan.value, request.dimension) : "every condition holds";
+  auto textOf = [&](double value, Dimension dimension) {
+    return dimension == dimensions::Money ? formatMoney(value, currency) : formatAmount(value, dimension);
+  };
+  std::string text =
+      request.objective ? "value " + textOf(plan.value, request.dimension) : "every condition holds";
+  for (const auto [criterion, value] : llvm::zip(request.tiebreaks, plan.tiebreaks))
+    if (criterion.isStated)
+      text += ", then " + textOf(value, criterion.dimension);
+  return text;
 }
 
 std::string formatAmount(double amount, Dimension dimension) {

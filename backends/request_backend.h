@@ -32,8 +32,10 @@ void printRequestReport(const PlannedRequest& planned, llvm::raw_ostream& out);
 void emitDot(const PlannedRequest& planned, llvm::raw_ostream& out);
 
 void emitHtml(const PlannedRequest& planned, llvm::raw_ostream& out);
-/// The places, each with those that it has a connection with.
-std::vector<Workload> workloadsOf(const PlannedRequest& planned, Evaluator& evaluator);
+/// The places, each with those that it has a connection with. `after` has what the plan leaves of the
+/// machines.
+std::vector<Workload> workloadsOf(const RequestPlan& plan, const RequestProblem& problem,
+                                  const Holdings& after);
 
 /// "a, b, c; 22 ms, reserving 8 Mbit/s".
 std::string describePath(const PlannedPath& path, const Pool& pool);

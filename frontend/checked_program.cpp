@@ -8,8 +8,9 @@
 namespace rsl {
 
 CheckedProgram::CheckedProgram(llvm::ArrayRef<llvm::StringRef> paths, llvm::vfs::FileSystem& files,
-                               Compilation& compilation)
-    : files_(files), compilation_(compilation), loaded_(loadProgram(paths, files, compilation, arena_)) {
+                               Compilation& compilation, llvm::StringRef target)
+    : files_(files), compilation_(compilation),
+      loaded_(loadProgram(paths, files, compilation, arena_, target)) {
   // With a part of the program missing, anything more that could be said would be noise.
   std::optional<llvm::SaveAndRestore<Diagnostics>> muted;
   if (!loaded_.isComplete)

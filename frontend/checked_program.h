@@ -11,7 +11,7 @@ namespace rsl {
 class CheckedProgram {
 public:
   CheckedProgram(llvm::ArrayRef<llvm::StringRef> paths, llvm::vfs::FileSystem& files,
-                 Compilation& compilation);
+                 Compilation& compilation, llvm::StringRef target = "");
 
   /// Whether every statement of every file could be read.
   bool isWhole() const { return loaded_.isComplete && !loaded_.skippedAnything; }

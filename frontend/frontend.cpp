@@ -11,7 +11,7 @@ void prepareCompilation(Compilation& compilation, int64_t now) {
 
 std::optional<Program> compileProgram(llvm::ArrayRef<llvm::StringRef> paths, const FrontendOptions& options,
                                       llvm::vfs::FileSystem& files, Compilation& compilation) {
-  return CheckedProgram(paths, files, compilation).expand(options);
+  return CheckedProgram(paths, files, compilation, options.target).expand(options);
 }
 
 } // namespace rsl

@@ -34,6 +34,8 @@ struct FrontendOptions {
   bool isSample = false;
   /// Is asked about a `glob` that matches nothing, and may give the paths that it matched in an earlier run.
   std::function<std::vector<std::string>(llvm::StringRef pattern)> recallGlob = {};
+  /// The target that is to be planned, if one is named. The pods of any other take room in a cluster.
+  std::string target = {};
 };
 
 /// Sets what `time()` gives, and lets `eval()` parse.

@@ -1,5 +1,6 @@
 #include "frontend/loader.h"
 
+#include "frontend/readers/kubernetes_text.h"
 #include "frontend/readers/source_text.h"
 #include "frontend/syntax/parse.h"
 #include "ir/support/limits.h"
@@ -21,11 +22,12 @@ public:
   Loader(llvm::vfs::FileSystem& files, Compilation& compilation, Arena& arena)
       : files_(files), compilation_(compilation), diagnostics_(compilation.diagnostics), arena_(arena) {}
 
-  LoadedProgram load(llvm::ArrayRef<llvm::StringRef> paths) {
+  LoadedProgram load(llvm::ArrayRef<llvm::StringRef> paths, llvm::StringRef target) {
     hasOnePath_ = paths.size() == 1;
     loadModule("std.prelude", {});
     for (const llvm::StringRef path : paths)
       loadFile(path, nullptr);
+    loadKubernetesFiles(target);
     letProgramReplaceTemplates();
     joinSlurmListings();
     program_.root = arena_.make<Block>(arena_.copy(statements_));
@@ -60,14 +62,24 @@ private:
     const Format* format = source ? recogniseFormat(compilation_.sources.text(source)) : nullptr;
     if (source && !format)
       program_.rslSources.push_back(source);
+    if (format == &KubernetesFormat) {
+      if (status)
+        read_[status->getUniqueID()] = source;
+      kubernetesFiles_[source] = {readForeign(*format, source),
+                                  import ? std::optional(*import) : std::nullopt};
+      return;
+    }
     if (const SourceId translation = format ? loadForeign(*format, source, import) : SourceId()) {
       source = translation;
       format = nullptr;
     }
     if (status)
       read_[status->getUniqueID()] = source;
-    if (!source)
-      return;
+    if (source)
+      addFile(source, format, import);
+  }
+
+  void addFile(SourceId source, const Format* format, const Statement* import) {
     if (!format)
       loadRsl(source, /*isLibrary=*/false);
     if (!import)
@@ -97,6 +109,11 @@ private:
   }
 
   void importAgain(SourceId source, const Statement& import) {
+    if (const auto waiting = kubernetesFiles_.find(source); waiting != kubernetesFiles_.end()) {
+      if (!waiting->second.import || import.name)
+        waiting->second.import = import;
+      return;
+    }
     llvm::erase_if(program_.givenFiles, [&](const auto& file) { return file.first == source; });
     if (import.name)
       nameFile(source, import);
@@ -128,16 +145,56 @@ private:
     statement = import;
   }
 
-  /// Returns the source to load in its place, if the file becomes RSL.
-  SourceId loadForeign(const Format& format, SourceId source, const Statement* import) {
+  Imported readForeign(const Format& format, SourceId source) {
     const size_t errors = diagnostics_.errorCount();
     Imported imported = format.read(source, compilation_);
     program_.isComplete &= diagnostics_.errorCount() == errors;
     program_.savedAt = std::max(program_.savedAt, imported.savedAt);
+    return imported;
+  }
+
+  SourceId addTranslation(const Format& format, const Imported& imported, SourceId source) {
     SourceSet& sources = compilation_.sources;
+    return sources.add((sources.name(source) + ConvertedSuffix).str(),
+                       conversionHeading(format, imported, source, sources) + imported.rsl);
+  }
+
+  /// What a node has left depends on which pods are the program's own, so these files come last.
+  void loadKubernetesFiles(llvm::StringRef target) {
+    if (kubernetesFiles_.empty())
+      return;
+    std::vector<kubernetes::ObjectFile> files;
+    files.reserve(kubernetesFiles_.size());
+    for (const auto& [source, file] : kubernetesFiles_)
+      files.push_back({stemOf(source, compilation_.sources), file.imported.kubernetes});
+    llvm::StringSet<> targets;
+    collectTargets(statements_, targets);
+    kubernetes::Translation translation = kubernetes::translate(
+        files, target, [&](llvm::StringRef name) { return targets.contains(name.split('[').first); });
+    program_.running = std::move(translation.running);
+    for (auto&& [entry, text] : llvm::zip(kubernetesFiles_, translation.texts)) {
+      auto& [source, file] = entry;
+      file.imported.rsl = std::move(text);
+      addFile(addTranslation(KubernetesFormat, file.imported, source), nullptr,
+              file.import ? &*file.import : nullptr);
+    }
+  }
+
+  static void collectTargets(llvm::ArrayRef<Statement> statements, llvm::StringSet<>& names) {
+    for (const Statement& statement : statements) {
+      if (statement.kind == StatementKind::Request || statement.kind == StatementKind::Deployment)
+        names.insert(statement.name.symbol.text());
+      for (const Block* inner : {statement.body, statement.otherwise})
+        if (inner)
+          collectTargets(inner->statements, names);
+    }
+  }
+
+  /// Returns the source to load in its place, if the file becomes RSL.
+  SourceId loadForeign(const Format& format, SourceId source, const Statement* import) {
+    Imported imported = readForeign(format, source);
     if (!imported.rsl.empty())
-      return sources.add((sources.name(source) + ConvertedSuffix).str(),
-                         conversionHeading(format, imported, source, sources) + imported.rsl);
+      return addTranslation(format, imported, source);
 
     Statement statement = import ? *import : Statement();
     statement.kind = StatementKind::Import;
@@ -244,6 +301,11 @@ private:
   std::map<SourceId, size_t> foreignStatements_;
   /// What `as` has called each file.
   std::map<SourceId, NameSyntax> names_;
+  struct WaitingFile {
+    Imported imported;
+    std::optional<Statement> import;
+  };
+  std::map<SourceId, WaitingFile> kubernetesFiles_;
   llvm::StringSet<> modules_;
   NameSyntax firstCurrency_;
   uint32_t depth_ = 0;
@@ -253,8 +315,8 @@ private:
 } // namespace
 
 LoadedProgram loadProgram(llvm::ArrayRef<llvm::StringRef> paths, llvm::vfs::FileSystem& files,
-                          Compilation& compilation, Arena& arena) {
-  return Loader(files, compilation, arena).load(paths);
+                          Compilation& compilation, Arena& arena, llvm::StringRef target) {
+  return Loader(files, compilation, arena).load(paths, target);
 }
 
 SourceId originalOf(SourceId source, const SourceSet& sources) {

@@ -27,6 +27,9 @@ struct LoadedProgram {
   /// The path in the `import` that each file was read for.
   std::map<SourceId, SourceRange> importedAt;
 
+  /// The pods of Kubernetes listings that are places, by the name of their target.
+  std::map<std::string, Residences> running;
+
   llvm::StringRef currency;
   std::optional<int64_t> savedAt;
 
@@ -37,9 +40,10 @@ struct LoadedProgram {
   llvm::DenseSet<Symbol> skippedWords;
 };
 
-/// Reads each file and whatever it imports, once. The syntax goes into `arena`.
+/// Reads each file and whatever it imports, once. The syntax goes into `arena`. `target` is as in
+/// `FrontendOptions`.
 LoadedProgram loadProgram(llvm::ArrayRef<llvm::StringRef> paths, llvm::vfs::FileSystem& files,
-                          Compilation& compilation, Arena& arena);
+                          Compilation& compilation, Arena& arena, llvm::StringRef target);
 
 /// For the RSL that a reader made of a file, that file. Any other source is its own original.
 SourceId originalOf(SourceId source, const SourceSet& sources);

@@ -48,11 +48,15 @@ transfer
   ;
 after   : AFTER items+=expression (COMMA items+=expression)* ;
 hold    : HOLD value=expression (COUNT second=expression)? ;
-formula : (CONDITION | COST | MINIMIZE | MAXIMIZE) value=expression ;
+formula : (CONDITION | COST) value=expression | (MINIMIZE | MAXIMIZE) value=expression (THEN rest+=expression)* ;
 
 // Requests and deployments
 pick      : PICK declared IN value=expression (COUNT second=expression)? ;
-placement : (PLACE declared COLON | GIVEN | GOAL) component=name (ON value=expression)? ;
+placement
+  : PLACE declared COLON component=name (ON value=expression replicas? | replicas (ON value=expression)?)?
+  | (GIVEN | GOAL) component=name (ON value=expression)?
+  ;
+replicas  : COUNT value=expression (apart=APART (BY key=name)?)? ;
 property  : PROPERTY key=name modes+=(DEGRADABLE | UPGRADABLE | CONSUMED)* (LEVELS value=expression)? ;
 ports     : (REQUIRES | IMPLEMENTS) items+=port (COMMA items+=port)* ;
 port      : key=name COLON type=name ;

@@ -33,10 +33,8 @@ public:
 
 private:
   const Expr* withUnchangedAsDeclared(const Expr& condition) {
-    return rewritten(condition, exprs_, [&](const Expr& part) {
-      const bool isUnchanged = isCurrentAttribute(part) && !changed_.contains(part.name.folded());
-      return isUnchanged ? exprs_.make(Op::Select, part.operands, part.name) : nullptr;
-    });
+    return asDeclared(condition, exprs_,
+                      [&](const Expr& attribute) { return !changed_.contains(attribute.name.folded()); });
   }
 
   static const Expr* listInAll(const Expr& expr) {

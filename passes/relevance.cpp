@@ -83,9 +83,10 @@ SpotClasses classifySpots(OperatorId id, const DeploymentProblem& problem, const
       add(spotOf(link, pool));
     return classes;
   }
-  for (const NodeId node :
-       op.node ? llvm::to_vector(llvm::ArrayRef(op.node)) : llvm::to_vector(pool.nodes().ids()))
-    if (pool.nodes()[node].count > 0 || op.role == Operator::Role::Given)
+  for (const NodeId node : pool.nodes().ids())
+    if (op.role == Operator::Role::Given
+            ? node == op.node
+            : pool.nodes()[node].count > 0 && (!op.node || declaredNodeOf(node, pool) == op.node))
       add(spotOf(node));
   return classes;
 }

@@ -21,9 +21,12 @@ std::vector<Workload> workloadsOf(const PlannedDeployment& planned, ActionEvalua
       continue;
     const Node& node = planned.pool.nodes()[NodeId(action.move.spot.index())];
     ofStep[step] = workloads.size();
-    Workload& workload =
-        workloads.emplace_back(Workload{fmt::format("{} {}", op.name, node.name), op.name, &op.launch, &node,
-                                        op.origin, op.role == Operator::Role::Given});
+    const std::string name =
+        fmt::format("{} {}{}", op.name, node.name, node.machine > 0 ? fmt::format(" {}", node.machine) : "");
+    Workload& workload = workloads.emplace_back(Workload{name, op.name, &op.launch, &node, node.machine,
+                                                         op.origin, op.role == Operator::Role::Given});
+    ValueList left(planned.after.at(action.move.spot));
+    workload.hasRoomToRoll = !evaluator.apply(action.move, action.inputs, left).obstacle;
     for (const auto [port, feed] : llvm::zip(op.inputs, action.feeds)) {
       Workload::Input& input =
           workload.inputs.emplace_back(Workload::Input{port.name, ofStep[makerOf(feed, planned)]});

@@ -1,307 +1,200 @@
 #include "backends/kubernetes/manifests.h"
 
-#include "backends/kubernetes/yaml.h"
+#include "backends/kubernetes/pod_requests.h"
+#include "backends/kubernetes/pod_settings.h"
 #include "backends/output.h"
-#include "ir/expr/interpolation.h"
-#include "ir/expr/printer.h"
-#include "ir/model/network_host.h"
+#include "ir/model/kubernetes.h"
 
-#include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/FileSystem.h>
 
-#include <deque>
-
 namespace rsl {
+namespace kubernetes {
 namespace {
+
+constexpr llvm::StringRef InstanceLabel = "app.kubernetes.io/instance";
+/// What the pods of a service's replicas share. Each has a Deployment of its own, since it has its own
+/// machine.
+constexpr llvm::StringRef ServiceLabel = "rslc/service";
 
 class ManifestWriter {
 public:
   ManifestWriter(llvm::StringRef target, llvm::ArrayRef<Workload> workloads, const Network& network,
                  Compilation& compilation)
-      : target_(target), workloads_(workloads), compilation_(compilation), host_(network),
-        evaluator_(compilation.environment, compilation.arena, &host_) {}
+      : target_(target), workloads_(workloads), reader_(target, workloads, network, compilation) {}
 
   std::string write() {
-    findAddresses();
-    text_ = fmt::format("# {}. Apply it with 'kubectl apply -f'.\n", GeneratedMark);
-    for (const auto [workload, address] : llvm::zip(workloads_, addresses_)) {
+    std::string text = fmt::format("# {}. Apply it with 'kubectl apply -f'.\n", GeneratedMark);
+    for (const auto [index, workload] : llvm::enumerate(workloads_)) {
+      if (!workload.isGiven && !workload.launch->image.expr) {
+        reader_.refuse(workload, workload.origin, "it has no image")
+            .help("add 'image = \"name:tag\";' to the component");
+        continue;
+      }
+      const PodSettings settings(workload, reader_);
+      YamlTree container = workload.isGiven ? YamlTree::map({{"ports", reader_.portsOf(workload)}})
+                                            : reader_.containerOf(workload);
+      container.merge(settings.container);
       if (!workload.isGiven)
-        writeDeployment(workload, address);
-      if (address.host == address.name)
-        writeService(workload, address);
+        text += "---\n" + deploymentOf(workload, container, settings).print();
+      const Address& address = reader_.addressOf(workload);
+      const bool isLastReplica = index + 1 == workloads_.size() ||
+                                 reader_.addressOf(workloads_[index + 1]).service != address.service;
+      if (!isLastReplica || address.host != address.service)
+        continue;
+      text +=
+          workload.isGiven
+              ? "---\n# This component is running already. Give its pod the label that the selector names.\n"
+              : "---\n";
+      text += serviceOf(workload, container, settings).print();
     }
-    return text_;
+    return text;
   }
 
 private:
-  struct Address {
-    /// Of its objects.
-    std::string name;
-    std::string host;
-    std::optional<int64_t> port = {};
-  };
-  /// Of a pod or a container, each with its value as YAML.
-  using Fields = llvm::SmallMapVector<llvm::StringRef, std::string, 4>;
-
-  Diagnostic& refuse(const Workload& workload, SourceRange where, llvm::StringRef reason) {
-    return compilation_.diagnostics.report(Code::CannotEmit, where, "Kubernetes cannot run '{}': {}",
-                                           workload.component, reason);
+  YamlTree metadataOf(const Workload& workload, llvm::StringRef instance, const YamlTree& more) const {
+    YamlTree labels =
+        YamlTree::map({{"app.kubernetes.io/name", YamlTree::string(dnsLabel(workload.component))},
+                       {InstanceLabel, YamlTree::string(instance)},
+                       {"app.kubernetes.io/part-of", YamlTree::string(dnsLabel(target_))}});
+    if (!workload.service.empty())
+      labels[ServiceLabel] = YamlTree::string(reader_.addressOf(workload).service);
+    YamlTree metadata =
+        YamlTree::map({{"name", YamlTree::string(instance)}, {"labels", std::move(labels).inLines()}})
+            .inLines();
+    metadata.merge(more);
+    return metadata;
   }
 
-  void findAddresses() {
-    llvm::StringMap<size_t> uses;
-    auto fullName = [&](const Workload& workload) { return fmt::format("{} {}", target_, workload.name); };
-    for (const Workload& workload : workloads_)
-      ++uses[dnsLabel(fullName(workload))];
-    for (const Workload& workload : workloads_) {
-      const std::string name = dnsLabel(fullName(workload), uses[dnsLabel(fullName(workload))] > 1);
-      addresses_.push_back({name, name});
+  static YamlTree objectOf(llvm::StringRef version, llvm::StringRef kind, const YamlTree& metadata,
+                           YamlTree spec) {
+    return YamlTree::map({{"apiVersion", YamlTree::literal(version.str())},
+                          {"kind", YamlTree::literal(kind.str())},
+                          {"metadata", metadata},
+                          {"spec", std::move(spec).inLines()}});
+  }
+
+  /// Where a selector of the node's own leaves the machine to the scheduler, that must keep the replicas
+  /// apart. The copy that replaces this one is no rival.
+  YamlTree antiAffinityOf(const Workload& workload) const {
+    const Address& address = reader_.addressOf(workload);
+    const YamlTree isOther = YamlTree::map({{"key", YamlTree::string(InstanceLabel)},
+                                            {"operator", YamlTree::string("NotIn")},
+                                            {"values", YamlTree::list({YamlTree::string(address.name)})}});
+    const YamlTree selector =
+        YamlTree::map({{"matchLabels", YamlTree::map({{ServiceLabel, YamlTree::string(address.service)}})},
+                       {"matchExpressions", YamlTree::list({isOther})}});
+    const YamlTree term =
+        YamlTree::map({{"labelSelector", selector}, {"topologyKey", YamlTree::string(workload.apartBy)}});
+    return YamlTree::map(
+        {{"podAntiAffinity",
+          YamlTree::map({{"requiredDuringSchedulingIgnoredDuringExecution", YamlTree::list({term})}})}});
+  }
+
+  YamlTree podOf(const Workload& workload, const YamlTree& container, const PodSettings& settings) {
+    YamlTree pod = YamlTree().inLines();
+    YamlTree own = settings.pod;
+    const bool isSelected = own.find("nodeSelector") != nullptr;
+    if (own.find("nodeName")) {
+      own.take("nodeSelector");
+    } else if (!isSelected) {
+      const std::string host = hostNameOf(*workload.node, workload.machine, reader_.evaluator());
+      pod["nodeSelector"][HostLabel] = YamlTree::string(host);
+    } else if (!workload.apartBy.empty() && workload.node->count > 1) {
+      pod["affinity"] = antiAffinityOf(workload);
     }
-    for (const auto [workload, address] : llvm::zip(workloads_, addresses_)) {
-      const Launch& launch = *workload.launch;
-      if (launch.host.expr && workload.isGiven)
-        address.host = textOf(workload, launch.host, "its host");
-      if (!launch.port.expr)
-        continue;
-      const Value port = evaluate(workload, *launch.port.expr);
-      if (port.isNumber() && port.asReal() >= 1 && port.asReal() <= 65535 &&
-          port.asReal() == std::floor(port.asReal()))
-        address.port = static_cast<int64_t>(port.asReal());
-      else
-        refuse(workload, launch.port.origin, "its port must be a whole number from 1 to 65535");
+    const std::optional<YamlTree> sidecars = own.take("containers");
+    pod.merge(own);
+    YamlTree& containers = pod["containers"] = YamlTree::list({container}).inLines();
+    for (YamlTree sidecar : sidecars ? sidecars->items : std::vector<YamlTree>()) {
+      if (sidecar["name"].text == container.find("name")->text)
+        reader_.refuse(
+            workload, workload.origin,
+            fmt::format("a sidecar has the name of its own container, '{}'", sidecar["name"].text));
+      containers.items.push_back(std::move(sidecar).inLines());
     }
+    addRequests(pod, workload, reader_);
+    return pod;
   }
 
-  /// Every name that is left is a port, the node or a loop's variable. They are marked, or a field such as
-  /// `TARGET` would hide the node from the rest of its record.
-  static Symbol marked(Symbol name) { return Symbol(fmt::format("<{}>", name)); }
-
-  const Expr* withNamesMarked(const Expr& expr) {
-    llvm::SmallVector<const Expr*> operands;
-    for (const Expr* operand : expr.operands)
-      operands.push_back(withNamesMarked(*operand));
-    Expr draft = expr;
-    draft.operands = operands;
-    draft.name = expr.op == Op::Name || expr.op == Op::For ? marked(expr.name) : expr.name;
-    return compilation_.environment.exprs.make(draft);
+  /// A second copy needs room, and must not share a disk or a port of the machine with the first.
+  static YamlTree strategyOf(const Workload& workload, const YamlTree& pod) {
+    auto anyHas = [](const YamlTree* list, llvm::StringRef key) {
+      return list && llvm::any_of(list->items, [&](const YamlTree& each) { return each.find(key); });
+    };
+    const bool isExclusive =
+        anyHas(pod.find("volumes"), "persistentVolumeClaim") || anyHas(pod.find("volumes"), "hostPath") ||
+        (pod.find("hostNetwork") && pod.find("hostNetwork")->text == "true") ||
+        llvm::any_of(pod.find("containers")->items,
+                     [&](const YamlTree& each) { return anyHas(each.find("ports"), "hostPort"); });
+    if (!workload.hasRoomToRoll || isExclusive)
+      return YamlTree::map({{"type", YamlTree::literal("Recreate")}});
+    return YamlTree::map({{"type", YamlTree::literal("RollingUpdate")},
+                          {"rollingUpdate", YamlTree::map({{"maxSurge", YamlTree::literal("1")},
+                                                           {"maxUnavailable", YamlTree::literal("0")}})}});
   }
 
-  Value evaluate(const Workload& workload, const Expr& expr) {
-    std::deque<Variable> variables{{nullptr, marked(Symbol("TARGET")), Value::ad(workload.node->ad)}};
-    for (const Workload::Input& input : workload.inputs) {
-      AdBuilder ad(compilation_.arena);
-      for (const auto& [name, value] : input.values)
-        ad.set(name, value);
-      const Address& address = addresses_[input.provider];
-      ad.set(Symbol("host"), Value::string(compilation_.arena.save(address.host)));
-      if (address.port)
-        ad.set(Symbol("port"), Value::integer(*address.port));
-      variables.emplace_back(&variables.back(), marked(input.port), Value::ad(ad.finish()));
+  YamlTree deploymentOf(const Workload& workload, const YamlTree& container, const PodSettings& settings) {
+    const std::string& name = reader_.addressOf(workload).name;
+    const YamlTree metadata = metadataOf(workload, name, settings.metadata);
+    YamlTree ofPod = metadata;
+    ofPod.take("name");
+    ofPod["annotations"].merge(YamlTree::map(
+        {{TargetAnnotation, YamlTree::string(target_)}, {PlaceAnnotation, YamlTree::string(workload.name)}}));
+    const YamlTree pod = podOf(workload, container, settings);
+    YamlTree spec =
+        YamlTree::map({{"replicas", YamlTree::literal("1")}, {"strategy", strategyOf(workload, pod)}});
+    spec.merge(settings.deployment);
+    spec["selector"] =
+        YamlTree::map({{"matchLabels", YamlTree::map({{InstanceLabel, YamlTree::string(name)}})}}).inLines();
+    spec["template"] = YamlTree::map({{"metadata", ofPod}, {"spec", pod}}).inLines();
+    return objectOf("apps/v1", "Deployment", metadata, std::move(spec));
+  }
+
+  YamlTree serviceOf(const Workload& workload, const YamlTree& container, const PodSettings& settings) {
+    const std::string& name = reader_.addressOf(workload).service;
+    YamlTree own = settings.service;
+    YamlTree metadata = metadataOf(workload, name, {});
+    if (const YamlTree* labels = settings.metadata.find("labels"))
+      metadata["labels"].merge(*labels);
+    for (const llvm::StringRef key : {"labels", "annotations"})
+      if (const std::optional<YamlTree> more = own.take(key))
+        metadata[key].merge(*more);
+
+    YamlTree ports = YamlTree::list();
+    for (YamlTree port : container.find("ports") ? container.find("ports")->items : std::vector<YamlTree>()) {
+      YamlTree& served = ports.items.emplace_back(YamlTree::map({{"port", port["containerPort"]}}));
+      for (const llvm::StringRef key : {"name", "protocol"})
+        if (port.find(key))
+          served[key] = port[key];
     }
-    return evaluator_.evaluate(*withNamesMarked(expr), &variables.back());
-  }
-
-  std::string scalarText(const Workload& workload, Value value, SourceRange origin, llvm::StringRef what) {
-    std::string text;
-    if (value.isString() || value.isNumber() || value.isBoolean())
-      appendScalar(text, value);
-    else
-      refuse(workload, origin, fmt::format("{} is {}, not text or a number", what, describe(value)))
-          .help(
-              "an input has a 'port' only if its provider has one, and a field hides the input of its name");
-    return text;
-  }
-
-  std::string textOf(const Workload& workload, const Launch::Attribute& attribute, llvm::StringRef what) {
-    return scalarText(workload, evaluate(workload, *attribute.expr), attribute.origin, what);
-  }
-
-  std::string commandOf(const Workload& workload) {
-    const Launch::Attribute& run = workload.launch->run;
-    const Value value = evaluate(workload, *run.expr);
-    const Value command = value.isList() ? commandWords(evaluator_, value, *run.expr) : value;
-    std::vector<std::string> words;
-    if (command.isCommand()) {
-      words = {"bash", "-euo", "pipefail", "-c", ""};
-      appendShellText(words.back(), command);
-    } else if (command.isEagerList()) {
-      for (const Value word : command.asList())
-        words.push_back(scalarText(workload, word, run.origin, "a word of its command"));
+    ports.merge(own.take("ports").value_or(YamlTree::list()));
+    // Of several, the API wants each named.
+    for (YamlTree& port : ports.items) {
+      if (ports.items.size() > 1 && !port.find("name")) {
+        const std::string label =
+            dnsLabel((port.find("protocol") ? port["protocol"].text : "port") + ' ' + port["port"].text);
+        port["name"] = YamlTree::string(label);
+      }
     }
-    if (words.empty())
-      refuse(workload, run.origin, "'run' must be a shell command or a list of words, each with a value");
-    for (std::string& word : words)
-      word = yamlString(withoutExpansion(word));
-    return fmt::format("[{}]", fmt::join(words, ", "));
-  }
-
-  std::string environmentOf(const Workload& workload) {
-    std::map<std::string, std::string> variables;
-    for (const size_t peer : workload.peers) {
-      std::string prefix = llvm::StringRef(dnsLabel(workloads_[peer].name)).upper();
-      std::ranges::replace(prefix, '-', '_');
-      variables[prefix + "_HOST"] = addresses_[peer].host;
-      if (const std::optional<int64_t> port = addresses_[peer].port)
-        variables[prefix + "_PORT"] = fmt::to_string(*port);
-    }
-    if (const Launch::Attribute& env = workload.launch->env; env.expr)
-      addVariables(workload, evaluate(workload, *env.expr), variables);
-    std::string text;
-    for (const auto& [name, value] : variables)
-      text += fmt::format("\n        - {{name: {}, value: {}}}", yamlString(name),
-                          yamlString(withoutExpansion(value)));
-    return text;
-  }
-
-  void addVariables(const Workload& workload, Value record, std::map<std::string, std::string>& variables) {
-    const SourceRange origin = workload.launch->env.origin;
-    if (!record.isAd()) {
-      refuse(workload, origin, "'env' must be a record such as [NAME = \"value\"]");
-      return;
-    }
-    for (const auto [name, value] : llvm::zip(record.asAd().names(), record.asAd().values())) {
-      if (name.text().empty() || llvm::isDigit(name.text().front()) || !llvm::all_of(name.text(), [](char c) {
-            return llvm::isAlnum(c) || llvm::is_contained({'_', '-', '.'}, c);
-          }))
-        refuse(workload, origin, fmt::format("'{}' is not a name for a variable", name));
-      variables[name.text().str()] =
-          scalarText(workload, evaluator_.force(record.asAd(), value), origin, name.text());
-    }
-  }
-
-  static std::string requestsOf(const Workload& workload) {
-    std::vector<std::string> requests;
-    if (workload.cpus > 0)
-      requests.push_back(fmt::format("cpu: {:.0f}m", std::ceil((workload.cpus * 1000) - 1e-6)));
-    if (workload.memory > 0)
-      requests.push_back(fmt::format("memory: {:.0f}Ki", std::ceil((workload.memory / KiB) - 1e-6)));
-    return requests.empty() ? "" : fmt::format("{{requests: {{{}}}}}", fmt::join(requests, ", "));
-  }
-
-  std::string hostNameOf(const Node& node) {
-    for (const char* attribute : {"Machine", "Name"})
-      if (const Value name = evaluator_.evaluateAttribute(*node.ad, Symbol(attribute));
-          name.isString() && isLabelValue(name.asString()))
-        return name.asString().str();
-    return dnsLabel(node.name);
-  }
-
-  void addSettings(const Workload& workload, Fields& pod, Fields& container) {
-    static constexpr llvm::StringRef OfContainer[] = {
-        "args",           "envFrom",   "imagePullPolicy", "lifecycle",    "livenessProbe",
-        "readinessProbe", "resources", "startupProbe",    "volumeMounts", "workingDir"};
-    static constexpr llvm::StringRef Ours[] = {"command", "containers", "env", "image", "name", "ports"};
-    for (const Setting& setting : workload.launch->settings)
-      if (llvm::is_contained({"nodeName", "nodeSelector"}, setting.name.text()))
-        refuse(workload, setting.origin, "the plan chooses its node").help("move this setting to the node");
-    for (const Setting& setting :
-         mergeSettings(Engine::Kubernetes, {workload.node->settings, workload.launch->settings},
-                       compilation_.environment.exprs)) {
-      const llvm::StringRef name = setting.name.text();
-      const std::optional<std::string> value = yamlFlow(evaluate(workload, *setting.value), evaluator_);
-      if (name.empty() || !llvm::all_of(name, llvm::isAlnum) || llvm::is_contained(Ours, name))
-        refuse(workload, setting.origin, fmt::format("'{}' is not a field that a setting may give", name));
-      else if (!value)
-        refuse(workload, setting.origin, fmt::format("'{}' has no value", name)).help("text goes in quotes");
-      else
-        (llvm::is_contained(OfContainer, name) ? container : pod)[name] = *value;
-    }
-    if (pod.contains("nodeName"))
-      pod.erase("nodeSelector");
-  }
-
-  std::string labelsOf(const Workload& workload, const Address& address, size_t indent) const {
-    return fmt::format("\n{0:{1}}app.kubernetes.io/name: {2}\n{0:{1}}app.kubernetes.io/instance: {3}"
-                       "\n{0:{1}}app.kubernetes.io/part-of: {4}",
-                       "", indent, yamlString(dnsLabel(workload.component)), yamlString(address.name),
-                       yamlString(dnsLabel(target_)));
-  }
-
-  void writeHead(llvm::StringRef version, llvm::StringRef kind, const Workload& workload,
-                 const Address& address) {
-    text_ += fmt::format("apiVersion: {}\nkind: {}\nmetadata:\n  name: {}\n  labels:{}\nspec:\n", version,
-                         kind, yamlString(address.name), labelsOf(workload, address, 4));
-  }
-
-  void writeFields(const Fields& fields, size_t indent) {
-    for (const auto& [name, value] : fields)
-      if (!value.empty())
-        text_ += fmt::format("{:{}}{}:{}{}\n", "", indent, name, value.starts_with('\n') ? "" : " ", value);
-  }
-
-  void writeDeployment(const Workload& workload, const Address& address) {
-    const Launch& launch = *workload.launch;
-    if (!launch.image.expr) {
-      refuse(workload, workload.origin, "it has no image")
-          .help("add 'image = \"name:tag\";' to the component");
-      return;
-    }
-    const std::string image = textOf(workload, launch.image, "its image");
-    if (image.empty() || llvm::any_of(image, llvm::isSpace))
-      refuse(workload, launch.image.origin, "its image must be a name with no spaces");
-    Fields pod;
-    Fields container;
-    pod["nodeSelector"] =
-        fmt::format("{{kubernetes.io/hostname: {}}}", yamlString(hostNameOf(*workload.node)));
-    container["image"] = yamlString(image);
-    container["command"] = launch.run.expr ? commandOf(workload) : "";
-    container["ports"] = address.port ? fmt::format("[{{containerPort: {}}}]", *address.port) : "";
-    container["env"] = environmentOf(workload);
-    container["resources"] = requestsOf(workload);
-    addSettings(workload, pod, container);
-
-    text_ += "---\n";
-    writeHead("apps/v1", "Deployment", workload, address);
-    text_ += fmt::format(R"(  replicas: 1
-  # The plan leaves no room for a second copy during an update.
-  strategy: {{type: Recreate}}
-  selector:
-    matchLabels: {{app.kubernetes.io/instance: {}}}
-  template:
-    metadata:
-      labels:{}
-    spec:
-)",
-                         yamlString(address.name), labelsOf(workload, address, 8));
-    writeFields(pod, 6);
-    text_ += fmt::format("      containers:\n      - name: {}\n", yamlString(dnsLabel(workload.component)));
-    writeFields(container, 8);
-  }
-
-  void writeService(const Workload& workload, const Address& address) {
-    text_ += "---\n";
-    if (workload.isGiven)
-      text_ += "# This component is running already. Give its pod the label that the selector names.\n";
-    writeHead("v1", "Service", workload, address);
-    text_ += fmt::format("  selector: {{app.kubernetes.io/instance: {}}}\n", yamlString(address.name));
-    text_ += address.port ? fmt::format("  ports: [{{port: {}}}]\n", *address.port) : "  clusterIP: None\n";
+    YamlTree spec;
+    spec["selector"][workload.service.empty() ? InstanceLabel : ServiceLabel] = YamlTree::string(name);
+    spec[ports.items.empty() ? "clusterIP" : "ports"] =
+        ports.items.empty() ? YamlTree::literal("None") : ports;
+    spec.merge(own);
+    return objectOf("v1", "Service", metadata, std::move(spec));
   }
 
   llvm::StringRef target_;
   llvm::ArrayRef<Workload> workloads_;
-  Compilation& compilation_;
-  NetworkHost host_;
-  Evaluator evaluator_;
-  std::vector<Address> addresses_;
-  std::string text_;
+  LaunchReader reader_;
 };
 
 } // namespace
-
-void Workload::take(Symbol attribute, const Expr& newValue, llvm::function_ref<Value(const Expr&)> evaluate) {
-  for (const Expr* rest = &newValue; rest->op == Op::Subtract; rest = rest->operands.front()) {
-    if (const Value amount = evaluate(rest->operand(1)); amount.isNumber()) {
-      cpus += attribute.folded().text() == "cpus" ? amount.asReal() : 0;
-      memory += attribute.folded().text() == "memory" ? amount.asReal() * MiB : 0;
-    }
-  }
-}
+} // namespace kubernetes
 
 void emitKubernetes(llvm::StringRef target, llvm::ArrayRef<Workload> workloads, const Network& network,
                     Compilation& compilation, llvm::StringRef path, llvm::raw_ostream& standardOutput) {
-  const std::string text = ManifestWriter(target, workloads, network, compilation).write();
+  const std::string text = kubernetes::ManifestWriter(target, workloads, network, compilation).write();
   if (compilation.diagnostics.hasErrors())
     return;
   auto write = [&](llvm::raw_ostream& out) { out << text; };
@@ -313,7 +206,7 @@ void emitKubernetes(llvm::StringRef target, llvm::ArrayRef<Workload> workloads, 
     return;
   }
   OutputFolder folder(path, compilation.diagnostics);
-  folder.write(dnsLabel(target) + ".yaml", write);
+  folder.write(kubernetes::dnsLabel(target) + ".yaml", write);
   folder.commit();
 }
 

@@ -22,8 +22,47 @@ Value lateOffer(const Expr* expr) {
 
 Value Expander::choice(Site site) {
   const std::optional<llvm::StringRef> name = printedName(site);
-  return name ? lateOffer(makeChoiceVariable(Symbol(*name), choiceCount_++, compilation_.environment.exprs))
-              : Value::poison();
+  if (!name)
+    return Value::poison();
+  if (site.statement->kind == StatementKind::Place && site.statement->second)
+    return replicas(site, *name);
+  return lateOffer(makeChoiceVariable(Symbol(*name), choiceCount_++, compilation_.environment.exprs));
+}
+
+Value Expander::replicas(Site site, llvm::StringRef name) {
+  const ExprSyntax& syntax = site.statement->second;
+  const Value written = evaluate(site, syntax);
+  const Value count = written.isReal() && !written.isQuantity() ? Value::number(written.asReal()) : written;
+  if (!count.isNumber() || count.isQuantity()) {
+    reporter_.refuse(site, syntax, written, "the number of replicas", "a whole number");
+    return Value::poison();
+  }
+  if (!count.isInteger() || count.asInteger() < 0 || count.asInteger() > MostPlaces) {
+    reporter_.report(site, Code::BadValue, syntax.range,
+                     "the number of replicas must be a whole number from 0 to {}", MostPlaces);
+    return Value::poison();
+  }
+  const llvm::MutableArrayRef<Value> list = compilation_.arena.array<Value>(count.asInteger());
+  evaluator_.charge(list.size());
+  for (const auto [index, replica] : llvm::enumerate(list))
+    replica = lateOffer(makeChoiceVariable(Symbol(fmt::format("{}[{}]", name, index)), choiceCount_++,
+                                           compilation_.environment.exprs));
+  return Value::list(list);
+}
+
+Value Expander::summaryOfPlaces(Entity& request, llvm::StringRef name) {
+  ExprPool& exprs = compilation_.environment.exprs;
+  llvm::SmallVector<const Expr*> places;
+  forEach(request, {StatementKind::Place}, [&](Site site) {
+    const Value value = valueAt(site);
+    for (const Value place : value.isEagerList() ? value.asList() : llvm::ArrayRef(value))
+      if (place.isLate())
+        places.push_back(place.asExpr());
+  });
+  evaluator_.charge(places.size());
+  if (name == "moves")
+    return Value::late(makeMoves(places, exprs), dimensions::Plain);
+  return lateOffer(exprs.call(Symbol("unique"), exprs.make(Op::EagerList, places), Dialect::Rsl));
 }
 
 /// A policy reads a pick as `other.host`, whose attributes have a node's units.

@@ -137,6 +137,9 @@ private:
   Value paths(Site site);
   Value param(Site site);
   Value choice(Site site);
+  Value replicas(Site site, llvm::StringRef name);
+  /// `used` or `moves`.
+  Value summaryOfPlaces(Entity& request, llvm::StringRef name);
   void forEachIn(Frame& frame, Kinds kinds, llvm::function_ref<void(Site)> visit);
   llvm::ArrayRef<Value> framesAt(Site control);
 

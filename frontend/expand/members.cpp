@@ -329,6 +329,8 @@ Value Expander::builtIn(Entity& entity, Symbol name, const Expr& where) {
     return Value::string(zoneFromImport(entity));
   if (key == "name" || key == "zone")
     return Value::string(entity.name);
+  if (key == "used" || key == "moves")
+    return summaryOfPlaces(entity, key);
   if (key == "attempt")
     return Value::late(exprs.name(name.folded()), dimensions::Plain);
   if (key == "nodes" || key == "resources")

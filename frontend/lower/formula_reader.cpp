@@ -22,6 +22,20 @@ bool FormulaReader::isCondition(const Evaluated& item) {
   return false;
 }
 
+/// Returns false if it is known to be false, so that what follows it is never read.
+bool FormulaReader::visitConjuncts(Site site, const ExprSyntax& syntax,
+                                   llvm::function_ref<void(const Evaluated&)> visit) {
+  if (syntax.expr->op == Op::And)
+    return visitConjuncts(site, syntax.operands[0], visit) && visitConjuncts(site, syntax.operands[1], visit);
+  const Evaluated item = values_.evaluated(site, syntax, "condition");
+  if (!isCondition(item))
+    return false;
+  if (!item.value.isLate() && truthOf(item.value) == Truth::True)
+    return true;
+  visit(item);
+  return item.value.isLate();
+}
+
 bool FormulaReader::agrees(const Evaluated& item, Dimension& dimension) {
   if (!dimension.isUnknown())
     return values_.hasDimension(item, dimension);

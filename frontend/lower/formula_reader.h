@@ -14,8 +14,11 @@ public:
   explicit FormulaReader(Expander& expander)
       : expander_(expander), values_(expander), exprs_(expander.compilation().environment.exprs) {}
 
-  /// Whether it is, or may turn out to be, true or false.
-  bool isCondition(const Evaluated& item);
+  /// Visits each operand of the `&&` of the `condition` at `site` that is not known to be true, so that each
+  /// can be blamed alone.
+  void forEachConjunct(Site site, llvm::function_ref<void(const Evaluated&)> visit) {
+    visitConjuncts(site, site.statement->value, visit);
+  }
   /// Checks a value against a dimension, or if that is unknown, learns it from the value.
   bool agrees(const Evaluated& item, Dimension& dimension);
 
@@ -31,6 +34,10 @@ public:
                              const Unit& unit);
 
 private:
+  /// Whether it is, or may turn out to be, true or false.
+  bool isCondition(const Evaluated& item);
+  bool visitConjuncts(Site site, const ExprSyntax& syntax, llvm::function_ref<void(const Evaluated&)> visit);
+
   Expander& expander_;
   ValueReader values_;
   ExprPool& exprs_;

@@ -128,8 +128,10 @@ Program lowerProgram(Expander& expander, LoadedProgram& loaded) {
 
   Program program;
   TargetLowering(expander, loaded, pool.get(), program).lowerAll();
-  program.deployments = lowerDeployments(expander, pool.get());
-  lowerRequests(expander, loaded, pool.get(), program);
+  const std::unique_ptr<Components> components = Components::lower(expander, pool.get());
+  program.deployments = components->lowerDeployments();
+  lowerRequests(expander, loaded, pool.get(), *components, program);
+  program.running = loaded.running;
   expander.unrollIdle();
   program.pool = pool.take();
   program.currency = loaded.currency;

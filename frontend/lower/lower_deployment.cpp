@@ -9,15 +9,18 @@
 namespace rsl {
 namespace {
 
-class DeploymentLowering final : private PortSource {
+class DeploymentLowering final : public Components, private PortSource {
+  /// Until the result is dropped, ports stand for what this class says.
+  auto answerForPorts() {
+    expander_.setPortSource(this);
+    return llvm::make_scope_exit([this] { expander_.setPortSource(nullptr); });
+  }
+
 public:
   DeploymentLowering(Expander& expander, const Pool& pool)
-      : expander_(expander), values_(expander), exprs_(expander.compilation().environment.exprs),
-        pool_(pool) {}
-
-  std::vector<Deployment> lowerAll() {
-    expander_.setPortSource(this);
-    const auto detach = llvm::make_scope_exit([&] { expander_.setPortSource(nullptr); });
+      : expander_(expander), values_(expander), exprs_(expander.compilation().environment.exprs), pool_(pool),
+        rules_(ClusterRules::of(pool, expander.compilation())) {
+    const auto answering = answerForPorts();
     expander_.forEach(expander_.program(), {StatementKind::Interface, StatementKind::Component},
                       [&](Site site) { declare(site); });
     // Each round may learn the dimension of a property, which the next then checks everywhere.
@@ -27,7 +30,10 @@ public:
     }
     for (const auto& [entity, site, index] : writtenLevels_)
       addLevels(site, current_.interfaces[InterfaceId(entity->id)].properties[index]);
+  }
 
+  std::vector<Deployment> lowerDeployments() override {
+    const auto answering = answerForPorts();
     std::vector<Deployment> deployments;
     const Deployment common = current_;
     expander_.forEach(expander_.program(), {StatementKind::Deployment}, [&](Site site) {
@@ -42,6 +48,23 @@ public:
     });
     return deployments;
   }
+
+  std::optional<Operator> lowerPlaced(Site site) override {
+    const NameSyntax type = site.statement->type;
+    const Value value = expander_.evaluate(site, {exprs_.name(type.symbol), type.range});
+    if (value.isHandle() && value.asHandle<Entity>().is(StatementKind::Component)) {
+      const auto answering = answerForPorts();
+      return operatorOf(expander_.specialise(value.asHandle<Entity>(), site), Operator::Role::Goal,
+                        site.statement->name.range);
+    }
+    if (!value.isPoison())
+      expander_.reporter()
+          .report(site, Code::BadValue, type.range, "'{}' is not a component here", type.symbol)
+          .help("a component is declared without indexes, and nothing nearer may have its name");
+    return std::nullopt;
+  }
+
+  const Deployment& common() const override { return current_; }
 
 private:
   void declare(Site site) {
@@ -97,7 +120,8 @@ private:
       if (entity->is(StatementKind::Interface))
         addCrossing(*entity);
       else
-        addComponent(*entity, Operator::Role::Component, entity->site.statement->name.range);
+        current_.operators.add(
+            operatorOf(*entity, Operator::Role::Component, entity->site.statement->name.range));
     }
   }
 
@@ -123,11 +147,11 @@ private:
     op.origin = blocks.back()->site.statement->range;
     addPort({}, id, op.inputs, op.inputSlots);
     addPort({}, id, op.outputs, op.outputSlots);
-    lowerFormulas(expander_, blocks, op, current_);
+    lowerFormulas(expander_, blocks, rules_, op, current_);
     current_.interfaces[id].cross = current_.operators.add(std::move(op));
   }
 
-  OperatorId addComponent(Entity& component, Operator::Role role, SourceRange origin) {
+  Operator operatorOf(Entity& component, Operator::Role role, SourceRange origin) {
     Operator op;
     op.role = role;
     op.name = component.name;
@@ -143,13 +167,13 @@ private:
         addPort(name.symbol, InterfaceId(interface->id), isInput ? op.inputs : op.outputs,
                 isInput ? op.inputSlots : op.outputSlots);
     });
-    lowerFormulas(expander_, &component, op, current_);
     op.launch = lowerLaunch(expander_, component);
+    lowerFormulas(expander_, &component, rules_, op, current_);
     if (role == Operator::Role::Given) {
       op.inputs.clear();
       op.inputSlots.clear();
     }
-    return current_.operators.add(std::move(op));
+    return op;
   }
 
   /// A given or a goal.
@@ -159,9 +183,9 @@ private:
     const Entity* component = typeAt(site, StatementKind::Component);
     if (!component)
       return;
-    const OperatorId id =
-        addComponent(expander_.specialise(*component, site),
-                     isGiven ? Operator::Role::Given : Operator::Role::Goal, statement.range);
+    const OperatorId id = current_.operators.add(
+        operatorOf(expander_.specialise(*component, site),
+                   isGiven ? Operator::Role::Given : Operator::Role::Goal, statement.range));
     (isGiven ? current_.givens : current_.goals).push_back(id);
     if (statement.value)
       pin(id, values_.evaluated(site, statement.value, "on"));
@@ -179,8 +203,11 @@ private:
       op.node = pool_.findNode(place.value.asString());
     if (!op.node)
       return values_.refuse(place, "a node");
+    // Goals may take several machines of a node, but a given is on its first.
+    const bool hasSeveral = pool_.nodes()[op.node].count > 1;
     for (const Operator& other : current_.operators)
-      if (&other != &op && other.node == op.node && other.name == op.name)
+      if (&other != &op && other.node == op.node && other.name == op.name &&
+          (!hasSeveral || (op.role == Operator::Role::Given && other.role == op.role)))
         expander_.reporter()
             .report(place.site, Code::Duplicate, op.origin, "'{}' is on {} twice", op.name,
                     pool_.nodes()[op.node].name)
@@ -224,6 +251,7 @@ private:
   ValueReader values_;
   ExprPool& exprs_;
   const Pool& pool_;
+  const ClusterRules rules_;
 
   llvm::MapVector<llvm::StringRef, Entity*> declared_;
   std::vector<std::tuple<const Entity*, Site, size_t>> writtenLevels_;
@@ -232,8 +260,8 @@ private:
 
 } // namespace
 
-std::vector<Deployment> lowerDeployments(Expander& expander, const Pool& pool) {
-  return DeploymentLowering(expander, pool).lowerAll();
+std::unique_ptr<Components> Components::lower(Expander& expander, const Pool& pool) {
+  return std::make_unique<DeploymentLowering>(expander, pool);
 }
 
 } // namespace rsl

@@ -1,7 +1,10 @@
 #include "frontend/lower/lower_operator.h"
 
 #include "frontend/lower/formula_reader.h"
+#include "ir/model/kubernetes.h"
 #include "ir/model/rewriting.h"
+
+#include <llvm/ADT/SetVector.h>
 
 namespace rsl {
 namespace {
@@ -10,18 +13,17 @@ class FormulaLowering {
 public:
   FormulaLowering(Expander& expander, Operator& op, Deployment& deployment)
       : expander_(expander), values_(expander), formulas_(expander),
-        exprs_(expander.compilation().environment.exprs), op_(op), deployment_(deployment) {}
+        exprs_(expander.compilation().environment.exprs), op_(op), deployment_(deployment),
+        plain_(expander.compilation().environment, expander.compilation().arena) {}
 
-  void lower(llvm::ArrayRef<Entity*> bodies) {
+  void lower(llvm::ArrayRef<Entity*> bodies, const ClusterRules& rules) {
     using enum StatementKind;
     if (op_.isCross())
       for (PortSlot& slot : op_.outputSlots)
         slot.value = formula(exprs_.name(slot.variable), op_.origin);
     for (Entity* body : bodies)
       expander_.forEach(*body, {Condition, Effect, Cost}, [&](Site site) {
-        site_ = site;
-        readsInput_ = false;
-        bound_.clear();
+        startStatement(site);
         if (site.statement->kind == Effect)
           addEffect();
         else if (!isGiven())
@@ -29,6 +31,13 @@ public:
       });
     if (!op_.cost.expr)
       op_.cost = formula(exprs_.literal(Value::real(isGiven() ? 0 : 1)), op_.origin);
+    if (op_.isCross())
+      return;
+    addSize(*bodies.front(), "cpus", Symbol("Cpus"));
+    addSize(*bodies.front(), "memory", Symbol("Memory"));
+    addSize(*bodies.front(), "gpus", Symbol("Gpus"));
+    if (!isGiven())
+      addClusterRules(rules);
   }
 
 private:
@@ -36,11 +45,99 @@ private:
 
   Formula formula(const Expr* expr, SourceRange origin) { return {expr, forgiving(*expr, exprs_), origin}; }
 
+  void startStatement(Site site) {
+    site_ = site;
+    readsInput_ = false;
+    bound_.clear();
+  }
+
   void addCondition() {
-    const Evaluated item = values_.evaluated(site_, site_.statement->value, "condition");
-    const Value value = item.value;
-    if (formulas_.isCondition(item) && (value.isLate() || truthOf(value) != Truth::True))
-      op_.conditions.push_back(formula(bind(value), item.syntax->range));
+    formulas_.forEachConjunct(site_, [&](const Evaluated& item) {
+      op_.conditions.push_back(formula(bind(item.value), item.syntax->range));
+    });
+  }
+
+  const SpotEffect* effectOn(Symbol attribute) const {
+    const auto found = llvm::find_if(op_.effects, [&](const SpotEffect& each) {
+      return deployment_.attributes[each.attribute].name.sameIgnoringCase(attribute);
+    });
+    return found == op_.effects.end() ? nullptr : &*found;
+  }
+
+  void take(Symbol attribute, const Expr* amount, SourceRange origin) {
+    const SpotAttributeId id = attributeNamed(attribute);
+    op_.effects.push_back(
+        {id, formula(exprs_.make(Op::Subtract, {exprs_.name(deployment_.attributes[id].variable), amount}),
+                     origin)});
+  }
+
+  /// The component's `size` comes off the machine's `attribute`, unless it has an effect of its own on that.
+  void addSize(Entity& component, llvm::StringRef size, Symbol attribute) {
+    const Site site = effectOn(attribute) ? Site() : expander_.assignmentOf(component, Symbol(size));
+    if (const Evaluated item = values_.assigned(site)) {
+      startStatement(site);
+      const Unit unit = expander_.unitOfAttribute(Party::Machine, attribute).value_or(Unit());
+      if (!values_.hasDimension(item, unit.dimension, nameOfUnit(unit)))
+        return;
+      if (!item.value.isLate()) {
+        if (const double amount = values_.amount(item, unit.dimension).value_or(0); amount > 0)
+          take(attribute, exprs_.literal(Value::number(unit.fromBase(amount))), site.statement->range);
+      } else if (const Expr* amount = bind(item.value); !isGiven() || !readsInput_) {
+        take(attribute, exprs_.make(Op::Divide, {amount, exprs_.literal(Value::real(unit.toBase(1)))}),
+             site.statement->range);
+      }
+    }
+    if (const SpotEffect* effect = isGiven() ? nullptr : effectOn(attribute))
+      addFloor(*effect);
+  }
+
+  /// Its value, if that is a known number.
+  std::optional<double> constantOf(const Expr& expr) {
+    const bool isKnown =
+        !anyPart(expr, [](const Expr& part) { return part.op == Op::Name || part.op == Op::Call; });
+    const Value value = isKnown ? plain_.evaluate(expr, nullptr) : Value();
+    return value.isNumber() ? std::optional(value.asReal()) : std::nullopt;
+  }
+
+  /// The condition that `effect` leaves no less than 0, unless the component's own say so.
+  void addFloor(const SpotEffect& effect) {
+    const Expr* before = exprs_.name(deployment_.attributes[effect.attribute].variable);
+    const Expr* rest = effect.value.expr;
+    const Expr* taken = nullptr;
+    for (; rest->op == Op::Subtract; rest = rest->operands[0])
+      taken = taken ? exprs_.make(Op::Add, {rest->operands[1], taken}) : rest->operands[1];
+    const std::optional<double> amount = taken ? constantOf(*taken) : 0;
+    if (amount)
+      taken = exprs_.literal(Value::number(*amount));
+    const Expr* floor = exprs_.make(Op::GreaterEqual, {rest, taken});
+    const bool onlyGives = rest->op == Op::Add && rest->operands[0] == before &&
+                           constantOf(rest->operand(1)) >= amount && amount;
+    const bool isImplied = llvm::any_of(op_.conditions, [&](const Formula& condition) {
+      const Expr& test = *condition.expr;
+      return &test == floor || (amount && test.op == Op::GreaterEqual && test.operands[0] == rest &&
+                                constantOf(test.operand(1)) >= amount);
+    });
+    if (!onlyGives && !isImplied)
+      op_.conditions.push_back(formula(floor, effect.value.origin));
+  }
+
+  void addClusterRules(const ClusterRules& rules) {
+    if (const Symbol slots(kubernetes::PodSlotsAttribute); rules.countsPods && !effectOn(slots)) {
+      take(slots, exprs_.literal(Value::integer(1)), op_.origin);
+      addFloor(op_.effects.back());
+    }
+    Value tolerations;
+    for (const Setting& setting : op_.launch.settings)
+      if (setting.name.text() == "tolerations")
+        tolerations = plain_.evaluate(*setting.value, nullptr);
+    for (const llvm::StringRef taints : rules.taints) {
+      if (kubernetes::tolerates(tolerations, taints, plain_))
+        continue;
+      const Symbol variable =
+          deployment_.attributes[attributeNamed(Symbol(kubernetes::TaintsAttribute))].variable;
+      op_.conditions.push_back(formula(
+          exprs_.make(Op::Isnt, {exprs_.name(variable), exprs_.literal(Value::string(taints))}), op_.origin));
+    }
   }
 
   void addCost() {
@@ -202,6 +299,7 @@ private:
   ExprPool& exprs_;
   Operator& op_;
   Deployment& deployment_;
+  Evaluator plain_;
 
   // Of the statement at hand.
   Site site_;
@@ -211,8 +309,23 @@ private:
 
 } // namespace
 
-void lowerFormulas(Expander& expander, llvm::ArrayRef<Entity*> bodies, Operator& op, Deployment& deployment) {
-  FormulaLowering(expander, op, deployment).lower(bodies);
+ClusterRules ClusterRules::of(const Pool& pool, Compilation& compilation) {
+  const Symbol taintsName(kubernetes::TaintsAttribute);
+  const Symbol slotsName(kubernetes::PodSlotsAttribute);
+  Evaluator evaluator(compilation.environment, compilation.arena);
+  llvm::SetVector<llvm::StringRef> taints;
+  bool countsPods = !pool.nodes().empty();
+  for (const Node& node : pool.nodes()) {
+    if (const Value value = evaluator.evaluateAttribute(*node.ad, taintsName); value.isString())
+      taints.insert(value.asString());
+    countsPods &= node.ad->find(slotsName) != nullptr;
+  }
+  return {{taints.begin(), taints.end()}, countsPods};
+}
+
+void lowerFormulas(Expander& expander, llvm::ArrayRef<Entity*> bodies, const ClusterRules& rules,
+                   Operator& op, Deployment& deployment) {
+  FormulaLowering(expander, op, deployment).lower(bodies, rules);
 }
 
 } // namespace rsl

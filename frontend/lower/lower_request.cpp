@@ -1,6 +1,8 @@
 #include "frontend/lower/lower_request.h"
 
+#include "frontend/lower/lower_condition.h"
 #include "frontend/lower/lower_connection.h"
+#include "frontend/lower/lower_objective.h"
 #include "frontend/lower/lower_place.h"
 #include "ir/model/request_evaluator.h"
 #include "ir/model/rewriting.h"
@@ -16,10 +18,10 @@ constexpr uint32_t MostMembers = 1'000'000;
 
 class RequestLowering {
 public:
-  RequestLowering(Expander& expander, const Pool& pool, Program& program)
+  RequestLowering(Expander& expander, const Pool& pool, Components& components, Program& program)
       : expander_(expander), reporter_(expander.reporter()), values_(expander),
         arena_(expander.compilation().arena), exprs_(expander.compilation().environment.exprs), pool_(pool),
-        program_(program) {}
+        components_(components), program_(program) {}
 
   void lowerAll(const LoadedProgram& loaded) {
     expander_.keepOffers(&pool_);
@@ -58,7 +60,11 @@ private:
 
   void addPorts(Entity& resource) {
     Selection ports;
-    lowerSelection(resource, ports);
+    if (const std::vector<Formula> costs = lowerSelection(resource, ports); !costs.empty())
+      reporter_
+          .report(resource.site, Code::BadValue, costs.front().origin,
+                  "a place of the resource '{}' cannot have a cost", resource.name)
+          .help("give the resource an attribute for it, and put that in the request's objective");
     if (ports.choices.empty() && ports.conditions.empty() && ports.connections.empty())
       return;
     const OfferId offer = offerOf(Value::handle(&resource));
@@ -88,24 +94,23 @@ private:
 
   void addRequest(Entity& entity) {
     Request request;
-    lowerSelection(entity, request);
+    const std::vector<Formula> costs = lowerSelection(entity, request);
     for (const RequestCondition& condition : request.conditions)
-      refuseOther(entity.site, *condition.expr, condition.origin);
+      refuseOther(expander_, entity.site, *condition.expr, condition.origin);
     addAttributes(entity, request);
-    std::optional<Evaluated> first;
-    expander_.forEach(entity, {StatementKind::Minimize, StatementKind::Maximize},
-                      [&](Site site) { addTerm(site, request, first); });
-    if (request.objective)
-      request.objective = withConnectedMembers(*sumOf(terms_), request, exprs_);
-    terms_.clear();
+    lowerObjective(expander_, entity, costs, components_.common().costDimension, request);
     program_.requests.push_back(std::move(request));
   }
 
-  void lowerSelection(Entity& entity, Selection& selection) {
+  /// Returns the costs of its places.
+  std::vector<Formula> lowerSelection(Entity& entity, Selection& selection) {
     using enum StatementKind;
     selection.name = entity.name;
     selection.origin = entity.site.statement->name.range;
-    expander_.forEach(entity, {Pick, Place}, [&](Site site) { addChoice(site, selection); });
+    choiceOrigins_.clear();
+    hasPicks_ = false;
+    PlaceLowering places(expander_, components_, pool_, selection);
+    expander_.forEach(entity, {Pick, Place}, [&](Site site) { addChoices(site, selection, places); });
     expander_.forEach(entity, {Connect}, [&](Site site) {
       lowerConnection(expander_, site, Offers(pool_, program_.ports), selection);
     });
@@ -117,41 +122,12 @@ private:
     expander_.forEach(entity, {Condition},
                       [&](Site site) { lowerCondition(expander_, site, selection.conditions); });
     for (RequestCondition& condition : selection.conditions) {
-      refuseArithmeticOnSets(entity.site, *condition.expr, condition.origin, selection);
+      refuseArithmeticOnSets(expander_, entity.site, *condition.expr, condition.origin, selection);
       condition.expr = withConnectedMembers(*condition.expr, selection, exprs_);
       if (condition.measure)
         condition.measure = withConnectedMembers(*condition.measure, selection, exprs_);
     }
-  }
-
-  void refuseOther(Site site, const Expr& expr, SourceRange where) {
-    if (anyPart(expr, [other = otherParty(exprs_)](const Expr& part) { return &part == other; }))
-      reporter_.report(site, Code::BadValue, where, "a request has no one other party")
-          .help("name the pick, as in 'host.Memory'");
-  }
-
-  /// It is an error for every binding, which would pass for a request that cannot be met.
-  void refuseArithmeticOnSets(Site site, const Expr& expr, SourceRange where, const Selection& selection) {
-    auto refuseIfList = [&](const Expr* operand) {
-      const Expr& select = operand->op == Op::Scale ? operand->operand(0) : *operand;
-      if (select.op != Op::Select || !isChoiceVariable(select.operand(0)))
-        return false;
-      const auto set = std::ranges::find(selection.choices, &select.operand(0), &Choice::variable);
-      if (set == selection.choices.end() || !set->isSet())
-        return false;
-      reporter_
-          .report(site, Code::BadValue, where, "'{}.{}' is a list, with a value for each member", set->name,
-                  select.name)
-          .help(fmt::format(
-              "take its min(), max() or sum(), or go through it, as in 'all(m.{} > 0 for m in {})'",
-              select.name, set->name));
-      return true;
-    };
-    anyPart(expr, [&](const Expr& part) {
-      const bool takesScalars =
-          isUnary(part.op) || (isStrictBinary(part.op) && part.op != Op::Is && part.op != Op::Isnt);
-      return takesScalars && llvm::any_of(part.operands, refuseIfList);
-    });
+    return places.finish();
   }
 
   void addAttributes(Entity& entity, Request& request) {
@@ -198,75 +174,55 @@ private:
     return exprs_.call(Symbol(function), arguments, Dialect::Rsl);
   }
 
-  void addTerm(Site site, Request& request, std::optional<Evaluated>& first) {
-    const bool maximizes = site.statement->kind == StatementKind::Maximize;
-    const Evaluated item =
-        values_.evaluated(site, site.statement->value, maximizes ? "maximize" : "minimize");
-    const Value value = item.value;
-    if (!value.isLate() && !value.isNumber() && !value.isBoolean() && !value.isUndefined())
-      return values_.refuse(item, "a number");
-    if (first && (value.isLate() || value.isNumber()) && !values_.hasDimension(item, request.dimension))
-      return;
-    if (!first && !value.dimension().isUnknown() &&
-        (value.isLate() || value.isQuantity() || truthOf(value) == Truth::True)) {
-      first = item;
-      request.dimension = value.dimension();
-    }
-    const Expr* term = expander_.evaluator().lift(value);
-    // As in a job's rank.
-    if (request.choices.size() == 1 && !request.choices.front().isSet())
-      term = substituted(*term, otherParty(exprs_), request.choices.front().variable, exprs_);
-    refuseOther(site, *term, item.syntax->range);
-    refuseArithmeticOnSets(site, *term, item.syntax->range, request);
-    if (!request.objective) {
-      request.objective = term;
-      request.maximizes = maximizes;
-      request.objectiveOrigin = item.syntax->range;
-    }
-    terms_.push_back(maximizes == request.maximizes
-                         ? term
-                         : exprs_.make(Op::Subtract, {exprs_.literal(Value::integer(0)), term}));
-  }
-
-  /// A balanced tree, since a loop can give any number of terms.
-  const Expr* sumOf(llvm::ArrayRef<const Expr*> terms) {
-    const size_t half = terms.size() / 2;
-    return half == 0 ? terms.front()
-                     : exprs_.make(Op::Add, {sumOf(terms.drop_back(half)), sumOf(terms.take_back(half))});
-  }
-
-  void addChoice(Site site, Selection& selection) {
+  void addChoices(Site site, Selection& selection, PlaceLowering& places) {
     const Statement& statement = *site.statement;
-    const Value variable = expander_.valueAt(site);
-    if (!variable.isLate())
+    const bool isPlace = statement.kind == StatementKind::Place;
+    const Value value = expander_.valueAt(site);
+    if (!value.isLate() && !value.isEagerList())
       return;
-    Choice choice;
-    choice.variable = variable.asExpr();
-    choice.name = choice.variable->name.text();
-    choice.origin = statement.name.range;
-    if (const auto first = std::ranges::find(selection.choices, choice.name, &Choice::name);
-        first != selection.choices.end())
-      return reportNameTakenTwice(reporter_.diagnostics(), choice.name, first->origin, choice.origin);
-    // The search goes one call deeper for each.
-    if (selection.choices.size() == Limits::Recursion) {
+    const size_t first = selection.choices.size();
+    const Evaluated domain =
+        statement.value ? values_.evaluated(site, statement.value, isPlace ? "on" : "in") : Evaluated();
+    for (const Value variable : value.isLate() ? llvm::ArrayRef(value) : value.asList()) {
+      Choice choice;
+      choice.kind = isPlace ? Choice::Kind::Place : Choice::Kind::One;
+      choice.variable = variable.asExpr();
+      choice.name = choice.variable->name.text();
+      choice.origin = statement.name.range;
+      choice.service = value.isLate() ? "" : choice.name.rsplit('[').first;
+      if (!hasRoomFor(choice, site, selection))
+        return;
+      if (!isPlace && statement.second)
+        readCount(site, choice);
+      if (!domain)
+        choice.domain = firstOffers(pool_.nodes().size());
+      else if (selection.choices.size() > first && !expander_.evaluator().containsLate(domain.value))
+        choice.domain = selection.choices.back().domain;
+      else
+        readDomain(domain, choice, selection);
+      selection.choices.push_back(std::move(choice));
+    }
+    if (isPlace)
+      places.add(site, first);
+  }
+
+  bool hasRoomFor(const Choice& choice, Site site, const Selection& selection) {
+    if (const auto [first, isNew] = choiceOrigins_.try_emplace(choice.name, choice.origin); !isNew) {
+      reportNameTakenTwice(reporter_.diagnostics(), choice.name, first->second, choice.origin);
+      return false;
+    }
+    // The search for picks goes one call deeper for each choice.
+    hasPicks_ |= !choice.isPlace();
+    if (hasPicks_ && selection.choices.size() >= Limits::Recursion)
       reporter_
           .report(site, Code::Limit, choice.origin, "there are more than {} picks and places",
                   Limits::Recursion)
           .help("pick many like machines as one set, with 'count'");
-      return;
-    }
-
-    if (statement.kind == StatementKind::Place) {
-      choice.kind = Choice::Kind::Place;
-      lowerPlacedComponent(expander_, site, choice);
-    } else if (statement.second) {
-      readCount(site, choice);
-    }
-    if (statement.value)
-      readDomain(values_.evaluated(site, statement.value, choice.isPlace() ? "on" : "in"), choice, selection);
+    else if (selection.choices.size() >= MostPlaces)
+      reporter_.report(site, Code::Limit, choice.origin, "there are more than {} places", MostPlaces);
     else
-      choice.domain = firstOffers(pool_.nodes().size());
-    selection.choices.push_back(std::move(choice));
+      return true;
+    throw ExpansionStopped();
   }
 
   void readCount(Site site, Choice& choice) {
@@ -365,19 +321,22 @@ private:
   Arena& arena_;
   ExprPool& exprs_;
   const Pool& pool_;
+  Components& components_;
   Program& program_;
 
   llvm::ArrayRef<OfferId> allOffers_;
   /// By the list that it was made from, since many picks share a long one.
   llvm::DenseMap<std::pair<const Value*, const Value*>, llvm::ArrayRef<OfferId>> domains_;
-  /// Of the objective at hand.
-  std::vector<const Expr*> terms_;
+  // Of the selection at hand.
+  llvm::DenseMap<llvm::StringRef, SourceRange> choiceOrigins_;
+  bool hasPicks_ = false;
 };
 
 } // namespace
 
-void lowerRequests(Expander& expander, const LoadedProgram& loaded, const Pool& pool, Program& program) {
-  RequestLowering(expander, pool, program).lowerAll(loaded);
+void lowerRequests(Expander& expander, const LoadedProgram& loaded, const Pool& pool, Components& components,
+                   Program& program) {
+  RequestLowering(expander, pool, components, program).lowerAll(loaded);
 }
 
 } // namespace rsl

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "frontend/expand/expander.h"
+#include "frontend/lower/lower_deployment.h"
 #include "ir/model/program.h"
 
 namespace rsl {
 
 /// Adds the requests, and the ports of the resources that have some.
-void lowerRequests(Expander& expander, const LoadedProgram& loaded, const Pool& pool, Program& program);
+void lowerRequests(Expander& expander, const LoadedProgram& loaded, const Pool& pool, Components& components,
+                   Program& program);
 
 } // namespace rsl

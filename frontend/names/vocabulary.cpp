@@ -84,6 +84,7 @@ Names builtInNames(const Entity& entity) {
                                                "price", "gpu_price", "wait", "max_runtime"};
   static constexpr llvm::StringRef OfLink[] = {"MY", "self", "bandwidth", "latency", "price"};
   static constexpr llvm::StringRef OfParty[] = {"other", "TARGET", "MY", "self", "Name"};
+  static constexpr llvm::StringRef OfRequest[] = {"other", "TARGET", "MY", "self", "Name", "used", "moves"};
   static constexpr llvm::StringRef OfComponent[] = {"node", "MY", "self", "Name"};
   static constexpr llvm::StringRef OfCross[] = {"link"};
   static constexpr llvm::StringRef OfOthers[] = {"MY", "self"};
@@ -93,8 +94,8 @@ Names builtInNames(const Entity& entity) {
   case Task: return OfTask;
   case Node: return OfNode;
   case Link: return OfLink;
-  case Resource:
-  case Request: return OfParty;
+  case Resource: return OfParty;
+  case Request: return OfRequest;
   case Component:
   case Place:
   case Given:
@@ -109,7 +110,8 @@ bool isBuiltInName(const Entity& entity, Symbol name) {
 }
 
 bool isBuiltInMember(const Entity& entity, Symbol name) {
-  static constexpr llvm::StringRef Parties[] = {"node", "link", "other", "TARGET", "MY", "self", "attempt"};
+  static constexpr llvm::StringRef Parties[] = {"node", "link",    "other", "TARGET", "MY",
+                                                "self", "attempt", "used",  "moves"};
   return isBuiltInName(entity, name) && !containsIgnoringCase(Parties, name);
 }
 

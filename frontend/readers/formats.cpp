@@ -7,8 +7,9 @@
 namespace rsl {
 
 const Format* recogniseFormat(llvm::StringRef text) {
-  for (const Format* format : {&ScontrolFormat, &SinfoFormat, &MachineAdsFormat, &DaxFormat, &WfFormat,
-                               &GraphMlFormat, &GmlFormat, &SimGridFormat, &GlobusFormat, &UnreadableFormat})
+  for (const Format* format :
+       {&KubernetesFormat, &ScontrolFormat, &SinfoFormat, &MachineAdsFormat, &DaxFormat, &WfFormat,
+        &GraphMlFormat, &GmlFormat, &SimGridFormat, &GlobusFormat, &UnreadableFormat})
     if (format->recognises(text))
       return format;
   return nullptr;

@@ -1,6 +1,7 @@
 // The formats other than RSL that a program may be made of.
 #pragma once
 
+#include "frontend/readers/kubernetes_objects.h"
 #include "frontend/readers/slurm_cluster.h"
 #include "ir/model/compilation.h"
 #include "ir/model/request.h"
@@ -24,6 +25,8 @@ struct Imported {
   std::optional<int64_t> savedAt;
   /// What the nodes were made of, if other files may add to it.
   SlurmCluster slurm;
+  /// They become RSL once all the files are read.
+  kubernetes::Objects kubernetes;
 };
 
 struct Format {
@@ -48,6 +51,7 @@ extern const Format DaxFormat;
 extern const Format GlobusFormat;
 extern const Format GmlFormat;
 extern const Format GraphMlFormat;
+extern const Format KubernetesFormat;
 extern const Format MachineAdsFormat;
 extern const Format ScontrolFormat;
 extern const Format SinfoFormat;

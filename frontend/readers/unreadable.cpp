@@ -22,6 +22,7 @@ const SummaryTable* summaryTableIn(llvm::StringRef text) {
       {"condor_status", "Machine", "Platform", "save the output of 'condor_status -long' instead"},
       {"condor_q", "--",
        "Schedd:", "give the output of 'condor_q -long' to 'rslc match' or 'rslc why' with --jobs"},
+      {"kubectl", "NAME", "STATUS", "save the output of 'kubectl get nodes,pods -A -o json' instead"},
       {"sinfo", "PARTITION", "AVAIL", "save the output of 'scontrol show nodes' instead"},
       {"sinfo", "NODELIST", "NODES", "save the output of 'scontrol show nodes' instead"}};
   constexpr size_t LongestHeading = 400;

@@ -17,13 +17,13 @@ struct FixedToken {
 
 /// In the order of their tokens, which is alphabetical.
 constexpr std::string_view KeywordSpellings[] = {
-    "after",    "as",      "attribute",  "busy",       "component",  "condition", "connect",    "consumed",
-    "cost",     "count",   "cross",      "degradable", "deployment", "effect",    "else",       "file",
-    "fn",       "for",     "given",      "goal",       "hold",       "if",        "implements", "import",
-    "in",       "input",   "interface",  "let",        "levels",     "link",      "machines",   "maximize",
-    "minimize", "node",    "on",         "output",     "param",      "pick",      "place",      "property",
-    "recipe",   "replica", "request",    "requires",   "resource",   "size",      "task",       "temp",
-    "template", "tool",    "upgradable", "use",        "workflow"};
+    "after",      "apart",    "as",       "attribute", "busy",      "by",         "component",  "condition",
+    "connect",    "consumed", "cost",     "count",     "cross",     "degradable", "deployment", "effect",
+    "else",       "file",     "fn",       "for",       "given",     "goal",       "hold",       "if",
+    "implements", "import",   "in",       "input",     "interface", "let",        "levels",     "link",
+    "machines",   "maximize", "minimize", "node",      "on",        "output",     "param",      "pick",
+    "place",      "property", "recipe",   "replica",   "request",   "requires",   "resource",   "size",
+    "task",       "temp",     "template", "then",      "tool",      "upgradable", "use",        "workflow"};
 static_assert(std::ranges::is_sorted(KeywordSpellings) &&
               std::size(KeywordSpellings) == RslParser::WORKFLOW - RslParser::AFTER + 1);
 

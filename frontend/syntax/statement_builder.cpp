@@ -25,7 +25,7 @@ public:
     case P::RuleLoop: keyed(*context.loop()); break;
     case P::RuleFunction: function(*context.function()); break;
     case P::RuleBranch: current_.value = exprs_.expression(context.branch()->value); break;
-    case P::RuleFormula: current_.value = exprs_.expression(context.formula()->value); break;
+    case P::RuleFormula: formula(*context.formula()); break;
     case P::RuleUse:
       declared(context.use()->declared());
       current_.value = exprs_.call(exprs_.name(context.use()->callee), *context.use()->arguments());
@@ -149,6 +149,19 @@ private:
     declared(context.declared());
     current_.type = exprs_.name(context.component);
     current_.value = exprs_.expression(context.value);
+    if (const P::ReplicasContext* replicas = context.replicas()) {
+      current_.second = exprs_.expression(replicas->value);
+      current_.apart = replicas->apart != nullptr;
+      current_.apartBy = exprs_.name(replicas->key);
+    }
+  }
+
+  void formula(P::FormulaContext& context) {
+    current_.value = exprs_.expression(context.value);
+    llvm::SmallVector<ExprSyntax> rest;
+    for (P::ExpressionContext* item : context.rest)
+      rest.push_back(exprs_.expression(item));
+    current_.rest = arena_.copy(rest);
   }
 
   void property(P::PropertyContext& context) {

@@ -49,6 +49,7 @@ void Statement::forEachExpr(llvm::function_ref<void(const ExprSyntax&)> visit) c
   for (const ExprSyntax* syntax : {&value, &second})
     if (*syntax)
       visit(*syntax);
+  llvm::for_each(rest, visit);
 }
 
 } // namespace rsl

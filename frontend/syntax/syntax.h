@@ -68,13 +68,13 @@ enum class StatementKind : uint8_t {
   After,  ///< `after value`, one for each item
   Hold,   ///< `hold value count second`
 
-  Condition, ///< These four: `keyword value`
+  Condition, ///< These four: `keyword value`, and the last two `then rest`
   Cost,
   Minimize,
   Maximize,
 
   Pick,       ///< `pick name[indexes] in value count second`
-  Place,      ///< `place name[indexes] : type on value body`
+  Place,      ///< `place name[indexes] : type on value count second apart by apartBy body`
   Connect,    ///< `connect value -> second body`
   Given,      ///< `given type on value body`
   Goal,       ///< `goal type on value body`
@@ -109,6 +109,8 @@ struct Statement {
   NameSyntax type;
   ExprSyntax value;
   ExprSyntax second;
+  llvm::ArrayRef<ExprSyntax> rest;
+  NameSyntax apartBy;
   /// Every kind that may have a block has one, which is empty after a `;`.
   const Block* body = nullptr;
   const Block* otherwise = nullptr;
@@ -121,6 +123,7 @@ struct Statement {
   bool degradable = false;
   bool upgradable = false;
   bool consumed = false;
+  bool apart = false;
 
   /// The name, or failing that the whole head.
   SourceRange place() const { return name ? name.range : range; }

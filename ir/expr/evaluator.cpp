@@ -238,6 +238,9 @@ Value Evaluator::call(const Expr& expr, const Scope* scope) {
     const Value& argument = arguments.emplace_back(eval(*operand, scope));
     allScalar &= argument.kind() <= Value::Kind::RelTime && !argument.isQuantity() && !argument.isPoison();
   }
+  if (!allScalar && host_ &&
+      (builtin->arguments == Arguments::Any || builtin->arguments == Arguments::Compared))
+    host_->compares(arguments);
   return allScalar ? builtin->function({*this, expr, scope, arguments})
                    : dimensionedCall(expr, scope, arguments);
 }
@@ -254,6 +257,8 @@ Value Evaluator::binary(const Expr& expr, const Scope* scope) {
   const Value right = eval(expr.operand(1), scope);
   if (left.isLate() || right.isLate() || left.isQuantity() || right.isQuantity()) [[unlikely]]
     return dimensionedBinary(expr, left, right);
+  if (left.isHandle() && right.isHandle()) [[unlikely]]
+    host_->compares({left, right});
   return applyBinary(expr.op, left, right);
 }
 

@@ -51,6 +51,9 @@ public:
     return Value::error();
   }
 
+  /// Hears that the handles among these, in lists and records too, may be compared with each other.
+  virtual void compares(llvm::ArrayRef<Value> /*values*/) {}
+
   /// The printed name of a handle.
   virtual llvm::StringRef nameOf(Value /*handle*/) { return ""; }
 

@@ -27,7 +27,7 @@ Value compare(Op op, Value left, Value right) {
       (left.kind() == Value::Kind::AbsTime || left.kind() == Value::Kind::RelTime))
     return compareWith(op, left.asReal(), right.asReal());
   if (left.isHandle() && right.isHandle() && (op == Op::Equal || op == Op::NotEqual))
-    return compareWith(op, left.isSameAs(right), true);
+    return compareWith(op, left.overlaps(right), true);
   return Value::error();
 }
 
@@ -38,6 +38,8 @@ Value identical(Op op, Value left, Value right) {
     return Value::boolean(op == Op::Isnt);
   if (left.isList() || left.isAd())
     return Value::error();
+  if (left.isHandle())
+    return Value::boolean(left.overlaps(right) == (op == Op::Is));
   const bool isReal = left.isReal() || left.kind() == Value::Kind::RelTime;
   const bool same = isReal ? left.asReal() == right.asReal() : left.isSameAs(right);
   return Value::boolean(same == (op == Op::Is));

@@ -26,7 +26,7 @@ size_t Value::hash() const {
   constexpr uint64_t Spread = 0x9E3779B97F4A7C15;
   if (isString())
     return llvm::xxh3_64bits(asString());
-  const auto bits = static_cast<uint64_t>(isExceptional() ? 0 : integer_);
+  const auto bits = static_cast<uint64_t>(isExceptional() ? 0 : integer_) + (isHandle() ? extra_ : 0);
   return llvm::rotl(((bits ^ (bits >> 32)) + static_cast<uint64_t>(kind_)) * Spread, 32);
 }
 

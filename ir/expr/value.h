@@ -79,7 +79,8 @@ public:
   static Value late(const Expr* residual, Dimension dimension = Dimension::unknown(), uint32_t role = 0) {
     return Value(Kind::Late, residual, role).withDimension(dimension);
   }
-  static Value handle(void* object) { return {Kind::Handle, object, 0}; }
+  /// A `part` other than 0 is one of several that the object has, such as a machine of a node.
+  static Value handle(void* object, uint32_t part = 0) { return {Kind::Handle, object, part}; }
 
   Kind kind() const { return kind_; }
   bool isUndefined() const { return kind_ == Kind::Undefined; }
@@ -118,6 +119,11 @@ public:
     return *const_cast<T*>(as<T>(isHandle()));
   }
   uint32_t role() const { return extra_; }
+  uint32_t part() const { return extra_; }
+  /// Whether two handles are the same, or one is a part of the other.
+  bool overlaps(Value other) const {
+    return pointer_ == other.pointer_ && (extra_ == other.extra_ || extra_ == 0 || other.extra_ == 0);
+  }
 
   Dimension dimension() const { return dimension_; }
   bool isQuantity() const { return isReal() && !dimension_.isPlain(); }

@@ -16,10 +16,26 @@ bool isPropertyValue(Value value) {
 
 } // namespace
 
+Pool withMachines(const Pool& pool, llvm::ArrayRef<std::pair<NodeId, uint32_t>> machines) {
+  Pool spelt = pool;
+  for (const auto& [id, number] : machines) {
+    Node machine = pool.nodes()[id];
+    machine.machine = number;
+    spelt.addNode(std::move(machine), pool.zones()[pool.nodes()[id].zone]);
+  }
+  return spelt;
+}
+
+std::string describeMachine(const Node& node, uint32_t machine) {
+  return printable(node.name) + (node.count > 1 || machine > 0 ? fmt::format(", machine {}", machine) : "");
+}
+
 std::string describeSpot(SpotId spot, const Pool& pool) {
   const LinkId id = linkAt(spot, pool);
-  if (!id)
-    return "node " + printable(pool.nodes()[NodeId(spot.index())].name);
+  if (!id) {
+    const Node& node = pool.nodes()[NodeId(spot.index())];
+    return "node " + describeMachine(node, node.machine);
+  }
   const Link& link = pool.links()[id];
   return printable(fmt::format("link {} {} {}", pool.zones()[link.from], link.oneWay ? "->" : "--",
                                pool.zones()[link.to]));

@@ -17,6 +17,14 @@ inline SpotId spotOf(LinkId link, const Pool& pool) { return SpotId(pool.nodes()
 inline LinkId linkAt(SpotId spot, const Pool& pool) {
   return spot.index() < pool.nodes().size() ? LinkId() : LinkId(spot.index() - pool.nodes().size());
 }
+/// A pool with these machines as entries of their own, after the first machine of every node.
+Pool withMachines(const Pool& pool, llvm::ArrayRef<std::pair<NodeId, uint32_t>> machines);
+/// The node that an entry of such a pool is a machine of.
+inline NodeId declaredNodeOf(NodeId machine, const Pool& pool) {
+  return pool.findNode(pool.nodes()[machine].name);
+}
+/// "a", or for one of several "a, machine 2".
+std::string describeMachine(const Node& node, uint32_t machine);
 /// "node a", "link a -- b".
 std::string describeSpot(SpotId spot, const Pool& pool);
 

@@ -77,7 +77,7 @@ struct Operator {
   /// Of the component, or of the interface that crosses.
   llvm::StringRef name;
   SourceRange origin;
-  /// Where a given or a goal must be, if that is stated.
+  /// Where a given or a goal must be, if that is stated. A given has the first machine, and a goal any.
   NodeId node;
 
   std::vector<Port> inputs;

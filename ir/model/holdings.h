@@ -4,14 +4,6 @@
 
 namespace rsl {
 
-/// One of an offer's `count` machines or units.
-struct OfferUnit {
-  OfferId offer;
-  uint32_t machine = 0;
-
-  auto operator<=>(const OfferUnit&) const = default;
-};
-
 /// The attributes of a machine that effects have changed, in the units of its ad.
 using ChangedAttributes = llvm::SmallVector<std::pair<Symbol, Value>, 2>;
 

@@ -52,6 +52,8 @@ struct Node {
   Settings settings;
   /// Stands in for a scheduler's whole pool, which tests the conditions itself.
   bool isAnywhere = false;
+  /// In a deployment's pool, which has an entry for each machine: which of the `count` this is.
+  uint32_t machine = 0;
 };
 
 /// Gives a node's ad the attributes that have defaults, where it lacks them.

@@ -26,6 +26,8 @@ struct Program {
   std::vector<Deployment> deployments;
   std::vector<Request> requests;
   OfferPorts ports;
+  /// The pods of a cluster's listing that are places, by the name of their target.
+  std::map<std::string, Residences> running;
 
   /// Empty if nothing has a price.
   llvm::StringRef currency;

@@ -13,6 +13,12 @@ constexpr Builtin ChoiceLeaf{"choice", 0, 0, Arguments::Unevaluated, withoutHost
 constexpr Builtin OfferLeaf{"offer", 0, 0, Arguments::Unevaluated, withoutHost};
 constexpr Builtin CurrentLeaf{"current", 1, 1, Arguments::Unevaluated, withoutHost};
 constexpr Builtin MemberLeaf{"connected", 2, 2, Arguments::Unevaluated, withoutHost};
+constexpr Builtin MovedLeaf{"moved", 1, 1, Arguments::Unevaluated, withoutHost};
+constexpr Builtin StrictLeaf{"strictly", 1, 1, Arguments::Unevaluated, withoutHost};
+
+const Expr* callOfLeaf(const Builtin& leaf, llvm::ArrayRef<const Expr*> operands, ExprPool& exprs) {
+  return exprs.make({.op = Op::Call, .name = Symbol(leaf.name), .operands = operands, .builtin = &leaf});
+}
 
 } // namespace
 
@@ -31,22 +37,38 @@ const Expr* makeCurrentAttribute(const Expr* place, Symbol attribute, ExprPool& 
 }
 
 const Expr* makeConnectedMember(const Expr* set, const Expr* member, ExprPool& exprs) {
-  const std::array operands{set, member};
-  return exprs.make(
-      {.op = Op::Call, .name = Symbol(MemberLeaf.name), .operands = operands, .builtin = &MemberLeaf});
+  return callOfLeaf(MemberLeaf, {set, member}, exprs);
 }
+
+const Expr* makeMoves(llvm::ArrayRef<const Expr*> places, ExprPool& exprs) {
+  llvm::SmallVector<const Expr*> terms;
+  for (const Expr* place : places)
+    terms.push_back(callOfLeaf(MovedLeaf, place, exprs));
+  return exprs.call(Symbol("sum"), exprs.make(Op::EagerList, terms), Dialect::Rsl);
+}
+
+const Expr* makeStrict(const Expr* expr, ExprPool& exprs) { return callOfLeaf(StrictLeaf, expr, exprs); }
 
 bool isChoiceVariable(const Expr& expr) { return expr.builtin == &ChoiceLeaf; }
 OfferId offerIn(const Expr& expr) {
   return expr.builtin == &OfferLeaf ? OfferId(expr.literal.asInteger()) : OfferId();
 }
 bool isCurrentAttribute(const Expr& expr) { return expr.builtin == &CurrentLeaf; }
+bool isMoved(const Expr& expr) { return expr.builtin == &MovedLeaf; }
+bool isStrict(const Expr& expr) { return expr.builtin == &StrictLeaf; }
 
 const Expr* connectedEndOf(const Expr& argument) {
   return argument.builtin == &MemberLeaf ? argument.operands[0] : &argument;
 }
 const Expr* placeOf(const Expr& argument) {
   return argument.builtin == &MemberLeaf ? argument.operands[1] : &argument;
+}
+
+const Expr* asDeclared(const Expr& expr, ExprPool& exprs, llvm::function_ref<bool(const Expr&)> isMeant) {
+  return rewritten(expr, exprs, [&](const Expr& part) {
+    return isCurrentAttribute(part) && isMeant(part) ? exprs.make(Op::Select, part.operands, part.name)
+                                                     : nullptr;
+  });
 }
 
 std::string requestText(const Expr& expr, ExprPool& exprs) {
@@ -72,6 +94,19 @@ const Ad* withChoices(const Ad& ad, llvm::ArrayRef<Choice> choices, Arena& arena
   for (const Choice& choice : choices)
     builder.set(Symbol(choice.name), Value::code(choice.variable));
   return builder.finish();
+}
+
+Unit Choice::unitOf(Symbol attribute) const {
+  const auto found =
+      llvm::find_if(units, [&](const auto& each) { return each.first.sameIgnoringCase(attribute); });
+  return found == units.end() ? Unit() : found->second;
+}
+
+std::vector<Criterion> Request::criteria() const {
+  std::vector<Criterion> all = tiebreaks;
+  if (objective)
+    all.insert(all.begin(), {objective, maximizes, dimension, objectiveOrigin});
+  return all;
 }
 
 const Selection* Offers::portsOf(OfferId offer) const {

@@ -1,8 +1,7 @@
 // Requests: variables to bind to nodes and resources, conditions on them, and an objective.
 //
-// Expressions are in base units. Four kinds of leaf are theirs alone, and `RequestEvaluator` gives them their
-// values: a choice's variable, an offer that the program names, an attribute as effects have left it, and a
-// member of a connected set.
+// Expressions are in base units. Some kinds of call are theirs alone, such as a choice's variable, and
+// `RequestEvaluator` gives them their values.
 #pragma once
 
 #include "ir/model/launch.h"
@@ -15,6 +14,17 @@ namespace rsl {
 /// Something that can be chosen. The pool's nodes come first, with their own numbers, and then its resources.
 using OfferId = Id<struct OfferTag>;
 
+/// One of an offer's `count` machines or units.
+struct OfferUnit {
+  /// While the search has chosen only the offer.
+  static constexpr uint32_t Unnumbered = ~0U;
+
+  OfferId offer;
+  uint32_t machine = 0;
+
+  auto operator<=>(const OfferUnit&) const = default;
+};
+
 /// `serial` keeps variables of one name apart.
 const Expr* makeChoiceVariable(Symbol name, int64_t serial, ExprPool& exprs);
 const Expr* makeOfferConstant(Symbol name, OfferId offer, ExprPool& exprs);
@@ -22,14 +32,25 @@ const Expr* makeOfferConstant(Symbol name, OfferId offer, ExprPool& exprs);
 const Expr* makeCurrentAttribute(const Expr* place, Symbol attribute, ExprPool& exprs);
 /// For an argument of the network's functions: `member`, as one of `set`, which is the end of a connection.
 const Expr* makeConnectedMember(const Expr* set, const Expr* member, ExprPool& exprs);
+/// `moves`: how many of `places` are not where they were.
+const Expr* makeMoves(llvm::ArrayRef<const Expr*> places, ExprPool& exprs);
+/// `expr` as a part of the objective, wherever it stands.
+const Expr* makeStrict(const Expr* expr, ExprPool& exprs);
 
 bool isChoiceVariable(const Expr& expr);
 /// None, unless `expr` is an offer constant.
 OfferId offerIn(const Expr& expr);
 bool isCurrentAttribute(const Expr& expr);
+/// A term of `moves`: 1 if the place that is its operand has moved, else 0.
+bool isMoved(const Expr& expr);
+bool isStrict(const Expr& expr);
 /// The set and the member of a connected member. Any other argument is both itself.
 const Expr* connectedEndOf(const Expr& argument);
 const Expr* placeOf(const Expr& argument);
+
+/// `expr`, reading each attribute that `isMeant` as the node declares it, and not as effects have left it.
+const Expr* asDeclared(const Expr& expr, ExprPool& exprs,
+                       llvm::function_ref<bool(const Expr& attribute)> isMeant = isCurrentAttribute);
 
 /// An expression of a request as a person would write it.
 std::string requestText(const Expr& expr, ExprPool& exprs);
@@ -41,6 +62,8 @@ struct RequestCondition {
   const Expr* measure = nullptr;
   Dimension dimension = {};
   bool wantsMore = false;
+  /// The turn of the loops around it, as in "i = 3".
+  llvm::StringRef turn = {};
 };
 
 struct PlaceEffect {
@@ -50,7 +73,18 @@ struct PlaceEffect {
   SourceRange origin;
 };
 
-/// A `pick` or a `place`.
+/// In one request. It is about what the largest clusters hold.
+constexpr uint32_t MostPlaces = 200'000;
+
+/// Where something is running, by the names of an earlier plan or of a cluster.
+struct Residence {
+  std::string node;
+  uint32_t machine = 0;
+};
+/// By the name of the choice.
+using Residences = std::map<std::string, Residence>;
+
+/// A `pick`, a `place`, or one replica of a `place`.
 struct Choice {
   enum class Kind : uint8_t { One, Set, Place };
 
@@ -66,6 +100,8 @@ struct Choice {
   const Ad* extras = nullptr;
   /// Cleared only to ask whether the policies are what stands in the way.
   bool heedsPolicies = true;
+  /// Where it is running. The offer is none if that has left the pool.
+  std::optional<OfferUnit> previous;
 
   // Of a place. Its conditions and effects all read the machine as it was before it.
   llvm::StringRef component;
@@ -73,10 +109,18 @@ struct Choice {
   std::optional<uint32_t> beside;
   std::vector<RequestCondition> conditions;
   std::vector<PlaceEffect> effects;
+  /// The units in which ads hold the attributes that those read.
+  std::vector<std::pair<Symbol, Unit>> units;
   Launch launch;
+  /// Of a replica: the name of them all. They follow each other, as `cart[0]`, `cart[1]` and so on.
+  llvm::StringRef service;
+  /// Whether the replicas are `apart`, and by which attribute if not by machine. A condition says so too.
+  bool isApart = false;
+  Symbol apartBy;
 
   bool isSet() const { return kind == Kind::Set; }
   bool isPlace() const { return kind == Kind::Place; }
+  Unit unitOf(Symbol attribute) const;
 };
 
 /// A `connect`. The network's functions of the same two ends, in that order, measure its path.
@@ -112,12 +156,31 @@ void addLayers(AdBuilder& ad, std::initializer_list<const Ad*> layers);
 /// `ad` with an attribute for each of `choices`.
 const Ad* withChoices(const Ad& ad, llvm::ArrayRef<Choice> choices, Arena& arena);
 
+/// Something to make least or most.
+struct Criterion {
+  const Expr* expr = nullptr;
+  bool maximizes = false;
+  Dimension dimension = {};
+  SourceRange origin = {};
+  /// False for the fewest moves, where the program does not ask for them. Plans claim nothing of that.
+  bool isStated = true;
+
+  double gainOf(double value) const { return (maximizes ? value : -value) + 0.0; }
+};
+
 struct Request : Selection {
   /// The sum of the terms, in the sense of the first; null if there are none.
   const Expr* objective = nullptr;
   bool maximizes = false;
   Dimension dimension;
   SourceRange objectiveOrigin;
+  /// What follows `then`. Each decides among the plans that are equal in all before it.
+  std::vector<Criterion> tiebreaks;
+  /// Nothing, unless it is planned from what is running.
+  std::optional<Residences> running;
+
+  /// The objective, if there is one, and then the tiebreaks.
+  std::vector<Criterion> criteria() const;
 
   /// A value as something of which more is better; and the reverse.
   double gainOf(double value) const { return (maximizes ? value : -value) + 0.0; }

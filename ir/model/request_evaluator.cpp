@@ -7,6 +7,22 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace rsl {
+namespace {
+
+/// Marks the part of a handle as a stand-in, which differs from every other until machines have numbers.
+constexpr uint32_t UnnumberedBit = 1U << 31;
+
+void collectMachines(llvm::ArrayRef<Value> values,
+                     llvm::SmallVectorImpl<std::pair<const char*, uint32_t>>& found) {
+  for (const Value value : values) {
+    if (value.isEagerList() || value.isAd())
+      collectMachines(value.isAd() ? value.asAd().values() : value.asList(), found);
+    else if (value.isHandle() && value.part() != 0)
+      found.emplace_back(&value.asHandle<char>(), value.part());
+  }
+}
+
+} // namespace
 
 std::optional<double> Evaluation::number() const {
   return countsAsNumber(value) && std::isfinite(value.asReal()) ? std::optional(value.asReal())
@@ -21,14 +37,57 @@ RequestEvaluator::RequestEvaluator(const RequestProblem& problem)
   for (const auto& [offer, ports] : problem.offers.ports())
     for (const Connection& connection : ports.connections)
       unbindPaths(connection);
+  for (const Choice& choice : problem.request.choices)
+    if (choice.previous)
+      previous_[choice.variable] = *choice.previous;
 }
 
 /// An offer's handle is its address in the pool.
-Value RequestEvaluator::handleOf(OfferId offer) const {
+Value RequestEvaluator::handleOf(OfferId offer, uint32_t part) const {
   const Pool& pool = problem_.offers.pool();
   if (const Node* node = problem_.offers.nodeOf(offer))
-    return Value::handle(const_cast<Node*>(node));
-  return Value::handle(const_cast<Resource*>(&pool.resources()[offer.index() - pool.nodes().size()]));
+    return Value::handle(const_cast<Node*>(node), part);
+  return Value::handle(const_cast<Resource*>(&pool.resources()[offer.index() - pool.nodes().size()]), part);
+}
+
+/// One of several machines is a part of its offer, from 1 on. An only machine is the offer itself.
+Value RequestEvaluator::handleOf(OfferUnit unit) {
+  if (problem_.offers.unitsOf(unit.offer) <= 1)
+    return handleOf(unit.offer);
+  hasBoundOneOfSeveral_ = true;
+  return handleOf(unit.offer, unit.machine == OfferUnit::Unnumbered ? UnnumberedBit | ++unnumberedHandles_
+                                                                    : unit.machine + 1);
+}
+
+void RequestEvaluator::compares(llvm::ArrayRef<Value> values) {
+  if (!hasBoundOneOfSeveral_)
+    return;
+  llvm::SmallVector<std::pair<const char*, uint32_t>> machines;
+  collectMachines(values, machines);
+  llvm::sort(machines);
+  for (const auto [first, second] :
+       llvm::zip(machines, llvm::ArrayRef(machines).drop_front(!machines.empty()))) {
+    if (first.first != second.first)
+      continue;
+    ++machineReads_;
+    if (first.second != second.second && (second.second & UnnumberedBit) != 0)
+      unsettled();
+  }
+}
+
+Value RequestEvaluator::moved(const Expr& call, const Scope* scope) {
+  const auto previous = previous_.find(call.operands.front());
+  if (previous == previous_.end())
+    return Value::integer(0);
+  const Value now = evaluator_.eval(call.operand(0), scope);
+  if (!now.isHandle())
+    return now;
+  if (offerOf(now) != previous->second.offer)
+    return Value::integer(1);
+  machineReads_ += now.part() != 0 ? 1 : 0;
+  if ((now.part() & UnnumberedBit) != 0)
+    return unsettled();
+  return Value::integer(std::max(now.part(), 1U) - 1 == previous->second.machine ? 0 : 1);
 }
 
 OfferId RequestEvaluator::offerOf(Value value) const {
@@ -49,7 +108,7 @@ ZoneId RequestEvaluator::zoneOf(Value place) const {
 }
 
 void RequestEvaluator::bind(const Expr& variable, OfferId offer) {
-  bound_[&variable].members.assign(1, handleOf(offer));
+  bound_[&variable].members.assign(1, handleOf({offer, OfferUnit::Unnumbered}));
 }
 
 void RequestEvaluator::bindSet(const Expr& variable, llvm::ArrayRef<OfferId> members) {
@@ -57,15 +116,17 @@ void RequestEvaluator::bindSet(const Expr& variable, llvm::ArrayRef<OfferId> mem
   bound.isSet = true;
   bound.members.clear();
   for (const OfferId member : members)
-    bound.members.push_back(handleOf(member));
+    bound.members.push_back(handleOf({member, OfferUnit::Unnumbered}));
 }
 
 void RequestEvaluator::bind(const Choice& choice, llvm::ArrayRef<OfferUnit> units) {
-  if (!choice.isSet())
-    return bind(*choice.variable, units.front().offer);
-  auto members = llvm::to_vector(llvm::map_range(units, [](OfferUnit unit) { return unit.offer; }));
-  llvm::sort(members);
-  bindSet(*choice.variable, members);
+  llvm::SmallVector<OfferUnit, 4> ascending(units);
+  llvm::sort(ascending);
+  BoundChoice& bound = bound_[choice.variable];
+  bound.isSet = choice.isSet();
+  bound.members.clear();
+  for (const OfferUnit unit : ascending)
+    bound.members.push_back(handleOf(unit));
 }
 
 void RequestEvaluator::bindPath(const Connection& connection, ZoneId from, ZoneId to,
@@ -165,6 +226,7 @@ std::optional<SourceRange> RequestEvaluator::place(const Choice& choice, const S
 
 Value RequestEvaluator::unsettled() {
   isSettled_ = false;
+  ++unsettledReads_;
   return Value::undefined();
 }
 
@@ -182,6 +244,12 @@ std::optional<Value> RequestEvaluator::call(Evaluator& /*evaluator*/, const Expr
     return handleOf(offer);
   if (isCurrentAttribute(call))
     return currentAttribute(call, scope);
+  if (isMoved(call))
+    return moved(call, scope);
+  if (isStrict(call)) {
+    const llvm::SaveAndRestore strict(isStrict_, true);
+    return evaluator_.eval(call.operand(0), scope);
+  }
   if (isStrict_ && call.builtin->arguments == Arguments::Aggregated && call.operands.size() == 1)
     return strictAggregate(call, scope);
   return std::nullopt;

@@ -18,12 +18,13 @@ struct RequestProblem {
 /// A value, which is valid until the next evaluation.
 struct Evaluation {
   Value value;
-  /// False if it read a choice or a path that is not bound, which counted as undefined.
+  /// False if it read a choice or a path that is not bound, or told apart machines that have no numbers yet.
   bool isSettled = true;
 
   bool holds() const { return truthOf(value) == Truth::True; }
   /// Whether no way to bind the rest can make it true.
   bool isRefuted() const { return isSettled && !holds(); }
+  bool mayHold() const { return !isRefuted(); }
   std::optional<double> number() const;
 };
 
@@ -40,6 +41,7 @@ class RequestEvaluator final : private Host {
 public:
   explicit RequestEvaluator(const RequestProblem& problem);
 
+  /// These two leave open which machines of the offers it is.
   void bind(const Expr& variable, OfferId offer);
   /// `members` are in ascending order.
   void bindSet(const Expr& variable, llvm::ArrayRef<OfferId> members);
@@ -69,6 +71,10 @@ public:
   OfferId offerOf(Value value) const;
 
   uint64_t steps() const { return evaluator_.steps(); }
+  /// These grow whenever an evaluation depends on which machine of an offer something has, and whenever one
+  /// is unsettled.
+  uint64_t machineReads() const { return machineReads_; }
+  uint64_t unsettledReads() const { return unsettledReads_; }
 
 private:
   using AdPair = std::pair<const Ad*, const Ad*>;
@@ -85,7 +91,9 @@ private:
 
   Evaluation read(const Expr& expr, AdPair pair, const Ad& scope);
   const Ad& viewOf(const Choice& choice, OfferId picker);
-  Value handleOf(OfferId offer) const;
+  Value handleOf(OfferId offer, uint32_t part = 0) const;
+  Value handleOf(OfferUnit unit);
+  Value moved(const Expr& call, const Scope* scope);
   Value unsettled();
   const Route& defaultRoute(const Expr& call, ZoneId from, ZoneId to) const;
   Value callNetwork(const Expr& call, const Scope* scope);
@@ -94,10 +102,16 @@ private:
 
   std::optional<Value> call(Evaluator& evaluator, const Expr& call, const Scope* scope) override;
   Value member(Value handle, Symbol name, const Expr& where) override;
+  void compares(llvm::ArrayRef<Value> values) override;
   llvm::StringRef nameOf(Value handle) override { return problem_.offers.nameOf(offerOf(handle)); }
 
   const RequestProblem& problem_;
   bool hasOneWayLinks_;
+  bool hasBoundOneOfSeveral_ = false;
+  llvm::DenseMap<const Expr*, OfferUnit> previous_;
+  uint32_t unnumberedHandles_ = 0;
+  uint64_t machineReads_ = 0;
+  uint64_t unsettledReads_ = 0;
   Arena scratch_;
   Evaluator evaluator_;
   llvm::DenseMap<const Expr*, const Expr*> forgiving_;

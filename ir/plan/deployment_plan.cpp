@@ -121,7 +121,15 @@ private:
     }
     if (!found)
       entry["place"].fail(fmt::format("the deployment has no component '{}' that may be placed here", name));
-    return {found, spotOf(node)};
+    return {found, spotOf(machineOf(entry, node))};
+  }
+
+  NodeId machineOf(const JsonValue& entry, NodeId node) const {
+    const uint32_t number = entry["machine"] ? entry["machine"].index() : 0;
+    for (const NodeId machine : pool_.nodes().ids())
+      if (pool_.nodes()[machine].machine == number && declaredNodeOf(machine, pool_) == node)
+        return machine;
+    entry["machine"].fail(fmt::format("'{}' has no machine {}", pool_.nodes()[node].name, number));
   }
 
   Value scalar(const JsonValue& stored) const {
@@ -188,8 +196,10 @@ void writeDeploymentPlan(llvm::raw_ostream& out, const DeploymentPlan& plan, con
                       jsonString(pool.zones()[ZoneId(whereaboutsOf(action.move, interface, true, pool))]),
                       linkAt(action.move.spot, pool).index());
     } else {
-      text += fmt::format(R"("place": {}, "node": {}, )", jsonString(op.name),
-                          jsonString(pool.nodes()[NodeId(action.move.spot.index())].name));
+      const Node& node = pool.nodes()[NodeId(action.move.spot.index())];
+      text += fmt::format(R"("place": {}, "node": {}, )", jsonString(op.name), jsonString(node.name));
+      if (node.count > 1)
+        text += fmt::format(R"("machine": {}, )", node.machine);
     }
     if (op.role == Operator::Role::Goal)
       text += fmt::format(R"("goal": {}, )",
@@ -203,6 +213,17 @@ void writeDeploymentPlan(llvm::raw_ostream& out, const DeploymentPlan& plan, con
   writePlanHeader(out, plan.header);
   print(out, "  \"cost\": {},\n  \"given\": [{}\n  ],\n  \"actions\": [{}\n  ]\n}}\n", jsonReal(plan.cost),
         fmt::join(givens, ","), fmt::join(actions, ","));
+}
+
+std::vector<std::pair<NodeId, uint32_t>> furtherMachinesIn(const JsonValue& root, const Pool& pool) {
+  std::set<std::pair<NodeId, uint32_t>> machines;
+  for (const JsonValue& entry : root.required("actions").elements()) {
+    const uint32_t number = entry["machine"] ? entry["machine"].index() : 0;
+    const NodeId node = number > 0 ? pool.findNode(entry.required("node").string()) : NodeId();
+    if (node && number < pool.nodes()[node].count)
+      machines.emplace(node, number);
+  }
+  return {machines.begin(), machines.end()};
 }
 
 DeploymentPlan readDeploymentPlan(const JsonValue& root, const Deployment& deployment, const Pool& pool,

@@ -38,6 +38,9 @@ struct DeploymentPlan {
 void writeDeploymentPlan(llvm::raw_ostream& out, const DeploymentPlan& plan, const Deployment& deployment,
                          const Pool& pool);
 
+/// The machines that a stored plan uses besides each node's first. The pool that it is read with needs them.
+std::vector<std::pair<NodeId, uint32_t>> furtherMachinesIn(const JsonValue& root, const Pool& pool);
+
 /// Ends the read at the first name or number that refers to nothing. Strings are kept in `arena`.
 DeploymentPlan readDeploymentPlan(const JsonValue& root, const Deployment& deployment, const Pool& pool,
                                   const SourceSet& sources, Arena& arena);

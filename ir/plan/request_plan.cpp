@@ -11,11 +11,39 @@
 namespace rsl {
 namespace {
 
-/// A JSON member with one text for each unit of a choice: a list for a set.
+/// A JSON member with one text for each unit: a list for a set, and for replicas.
 std::string choiceMember(const std::string& name, const Choice& choice, llvm::ArrayRef<OfferUnit> units,
                          llvm::function_ref<std::string(OfferUnit)> textOf) {
   const std::string texts = llvm::join(llvm::map_range(units, textOf), ", ");
-  return fmt::format("{}: {}", jsonString(name), choice.isSet() ? '[' + texts + ']' : texts);
+  return fmt::format("{}: {}", jsonString(name),
+                     choice.isSet() || !choice.service.empty() ? '[' + texts + ']' : texts);
+}
+
+/// Visits each statement's choices as one: a pick, a place, or all the replicas of a place.
+void forEachStatement(
+    const Filling& filling, const Selection& selection,
+    llvm::function_ref<void(const std::string&, const Choice&, llvm::ArrayRef<OfferUnit>)> visit) {
+  for (size_t next = 0; next < selection.choices.size();) {
+    const Choice& first = selection.choices[next];
+    auto units = llvm::to_vector(filling.chosen[next++]);
+    while (!first.service.empty() && next < selection.choices.size() &&
+           selection.choices[next].service == first.service)
+      units.push_back(filling.chosen[next++].front());
+    visit(filling.prefix + (first.service.empty() ? first.name : first.service).str(), first, units);
+  }
+}
+
+std::vector<std::string> jsonMoves(const RequestPlan& plan, const Request& request, const Offers& offers) {
+  std::vector<std::string> moves;
+  for (const size_t place : movedPlaces(plan, request)) {
+    const llvm::StringRef name = request.choices[place].name;
+    const Residence& from = request.running->at(name.str());
+    const OfferUnit to = plan.fillings.front().chosen[place].front();
+    moves.push_back(fmt::format(
+        R"({{"place": {}, "from": {}, "from_machine": {}, "to": {}, "to_machine": {}}})", jsonString(name),
+        jsonString(from.node), from.machine, jsonString(offers.nameOf(to.offer)), to.machine));
+  }
+  return moves;
 }
 
 void writeLines(llvm::raw_ostream& out, llvm::ArrayRef<std::string> lines) {
@@ -36,6 +64,8 @@ public:
     plan_.header = readPlanHeader(root_);
     plan_.value = request_.objective || root_["value"] ? root_.required("value").number() : 0;
     plan_.valueOrigin = root_["value"].range();
+    for (const JsonValue& value : root_["then"].elements())
+      plan_.tiebreaks.push_back(value.number());
     plan_.fillings.emplace_back();
     for (size_t next = 0; next < plan_.fillings.size(); ++next)
       readFilling(next);
@@ -53,7 +83,7 @@ private:
     Filling filling = plan_.fillings[index];
     const Selection& selection = filling.selection(request_, offers_);
     for (const Choice& choice : selection.choices) {
-      readChoice(choice, filling);
+      choice.service.empty() ? readChoice(choice, filling) : readReplica(selection, filling);
       for (const auto [member, unit] : llvm::enumerate(filling.chosen.back())) {
         const Selection* ports = offers_.portsOf(unit.offer);
         if (!ports)
@@ -97,6 +127,31 @@ private:
     filling.origins.push_back(entry.range());
   }
 
+  /// The first replica of a place reads them all.
+  void readReplica(const Selection& selection, Filling& filling) {
+    const llvm::ArrayRef<Choice> rest = llvm::ArrayRef(selection.choices).drop_front(filling.chosen.size());
+    if (replicas_.empty()) {
+      const std::string name = filling.prefix + rest.front().service.str();
+      const size_t count =
+          rest.take_while([&](const Choice& each) { return each.service == rest.front().service; }).size();
+      names_.insert(name);
+      const JsonValue entry = root_.required("picks").required(name);
+      const JsonValue numbers = root_["machines"][name];
+      const std::vector<JsonValue> nodes = entry.elements();
+      const std::vector<JsonValue> machines = numbers.elements();
+      if (nodes.size() != count || (numbers && machines.size() != count))
+        (nodes.size() != count ? entry : numbers)
+            .fail(fmt::format("'{}' has {}", name, counted(count, "replica")));
+      for (const size_t replica : llvm::reverse(llvm::seq<size_t>(0, count)))
+        replicas_.emplace_back(
+            OfferUnit{offerNamed(nodes[replica], rest.front()), numbers ? machines[replica].index() : 0},
+            nodes[replica].range());
+    }
+    const auto [unit, origin] = replicas_.pop_back_val();
+    filling.chosen.push_back({unit});
+    filling.origins.push_back(origin);
+  }
+
   OfferId offerNamed(const JsonValue& name, const Choice& choice) const {
     const OfferId node(offers_.pool().findNode(name.string()).index());
     const OfferId resource = resources_.lookup(name.string());
@@ -133,6 +188,8 @@ private:
 
   RequestPlan plan_;
   llvm::StringSet<> names_;
+  /// Those that are read and not yet taken, the next one last.
+  llvm::SmallVector<std::pair<OfferUnit, SourceRange>> replicas_;
   std::set<OfferId> filled_;
   std::map<OfferId, uint32_t> timesPicked_;
 };
@@ -187,6 +244,57 @@ Filling fillingOfPorts(const Filling& parent, const Choice& choice, size_t membe
           {}};
 }
 
+void bindFillings(llvm::ArrayRef<Filling> fillings, const RequestProblem& problem,
+                  RequestEvaluator& evaluator) {
+  for (const Filling& filling : fillings) {
+    for (const auto [choice, units] :
+         llvm::zip(filling.selection(problem.request, problem.offers).choices, filling.chosen))
+      evaluator.bind(choice, units);
+    for (const PlannedPath& path : filling.paths)
+      bindPath(path, evaluator);
+  }
+}
+
+std::vector<size_t> movedPlaces(const RequestPlan& plan, const Request& request) {
+  std::vector<size_t> moved;
+  for (const auto [index, choice, units] : llvm::enumerate(request.choices, plan.fillings.front().chosen))
+    if (choice.isPlace() && choice.previous && *choice.previous != units.front())
+      moved.push_back(index);
+  return moved;
+}
+
+Residences readResidences(const JsonValue& root) {
+  Residences residences;
+  const JsonValue picks = root.required("picks");
+  auto add = [&](const std::string& name, const JsonValue& node, const JsonValue& machine) {
+    residences[name] = {node.string().str(), machine ? machine.index() : 0};
+  };
+  for (const llvm::StringRef name : picks.keys()) {
+    const JsonValue nodes = picks[name];
+    const JsonValue numbers = root["machines"][name];
+    if (!nodes.isArray()) {
+      add(name.str(), nodes, numbers);
+      continue;
+    }
+    const std::vector<JsonValue> machines = numbers.elements();
+    const std::vector<JsonValue> members = nodes.elements();
+    for (const auto [position, node] : llvm::enumerate(members))
+      add(fmt::format("{}[{}]", name, position), node,
+          position < machines.size() ? machines[position] : JsonValue(nullptr, {}));
+  }
+  return residences;
+}
+
+std::optional<Residences> readEarlierResidences(const JsonValue& root) {
+  if (!root["moves"])
+    return std::nullopt;
+  Residences residences = readResidences(root);
+  for (const JsonValue& move : root["moves"].elements())
+    residences[move.required("place").string().str()] = {
+        move.required("from").string().str(), move["from_machine"] ? move["from_machine"].index() : 0};
+  return residences;
+}
+
 RequestPlan readRequestPlan(const JsonValue& root, const Request& request, const Offers& offers) {
   return RequestPlanReader(root, request, offers).read();
 }
@@ -198,15 +306,15 @@ void writeRequestPlan(llvm::raw_ostream& out, const RequestPlan& plan, const Req
   std::vector<std::string> connections;
   bool needsMachines = false;
   for (const Filling& filling : plan.fillings) {
-    const Selection& selection = filling.selection(request, offers);
-    for (const auto [choice, units] : llvm::zip(selection.choices, filling.chosen)) {
-      const std::string name = filling.prefix + choice.name.str();
-      picks.push_back(choiceMember(name, choice, units,
-                                   [&](OfferUnit unit) { return jsonString(offers.nameOf(unit.offer)); }));
-      machines.push_back(
-          choiceMember(name, choice, units, [](OfferUnit unit) { return std::to_string(unit.machine); }));
-      needsMachines |= llvm::any_of(units, [](OfferUnit unit) { return unit.machine > 0; });
-    }
+    forEachStatement(filling, filling.selection(request, offers),
+                     [&](const std::string& name, const Choice& choice, llvm::ArrayRef<OfferUnit> units) {
+                       picks.push_back(choiceMember(name, choice, units, [&](OfferUnit unit) {
+                         return jsonString(offers.nameOf(unit.offer));
+                       }));
+                       machines.push_back(choiceMember(
+                           name, choice, units, [](OfferUnit unit) { return std::to_string(unit.machine); }));
+                       needsMachines |= llvm::any_of(units, [](OfferUnit unit) { return unit.machine > 0; });
+                     });
     for (const PlannedPath& path : filling.paths) {
       const auto [from, to] = filling.endNames(path);
       auto zoneText = [&](ZoneId zone) { return jsonString(offers.pool().zones()[zone]); };
@@ -220,12 +328,20 @@ void writeRequestPlan(llvm::raw_ostream& out, const RequestPlan& plan, const Req
 
   writePlanHeader(out, plan.header);
   const llvm::StringRef sense = request.maximizes ? R"("maximize")" : R"("minimize")";
-  print(out, "  \"objective\": {},\n  \"value\": {},\n  \"picks\": {{", request.objective ? sense : "null",
+  print(out, "  \"objective\": {},\n  \"value\": {},\n", request.objective ? sense : "null",
         jsonReal(plan.value));
-  writeLines(out, picks);
+  std::vector<std::string> tiebreaks;
+  for (const auto [criterion, value] : llvm::zip(request.tiebreaks, plan.tiebreaks))
+    if (criterion.isStated)
+      tiebreaks.push_back(jsonReal(value));
+  if (!tiebreaks.empty())
+    print(out, "  \"then\": [{}],\n", fmt::join(tiebreaks, ", "));
+  writeLines(out << "  \"picks\": {", picks);
   if (needsMachines)
     writeLines(out << "},\n  \"machines\": {", machines);
   writeLines(out << "},\n  \"connections\": [", connections);
+  if (request.running)
+    writeLines(out << "],\n  \"moves\": [", jsonMoves(plan, request, offers));
   out << "]\n}";
 }
 

@@ -62,11 +62,25 @@ struct RequestPlan {
   PlanHeader header;
   /// Of the objective; 0 if there is none.
   double value = 0;
+  /// One for each of the request's.
+  std::vector<double> tiebreaks;
   /// The request's own comes first. Each is followed, after those already listed, by those of what it takes.
   /// Places have their effects in this order.
   std::vector<Filling> fillings;
   SourceRange valueOrigin;
 };
+
+/// Binds all the choices and the paths of `fillings`.
+void bindFillings(llvm::ArrayRef<Filling> fillings, const RequestProblem& problem,
+                  RequestEvaluator& evaluator);
+
+/// The positions of the places that are not where they were.
+std::vector<size_t> movedPlaces(const RequestPlan& plan, const Request& request);
+
+/// Where a stored plan has each choice of one machine, whatever program it was made for.
+Residences readResidences(const JsonValue& root);
+/// Where they were before that plan, as far as it says.
+std::optional<Residences> readEarlierResidences(const JsonValue& root);
 
 /// With no line break after it.
 void writeRequestPlan(llvm::raw_ostream& out, const RequestPlan& plan, const Request& request,

@@ -1,35 +1,13 @@
 #include "ir/support/json_reader.h"
 
+#include "ir/support/json_node.h"
 #include "ir/support/limits.h"
-
-#include <simdjson.h>
 
 #include <cmath>
 
 namespace rsl {
 
-/// The values of a document lie in one array, each container before what it holds.
-struct JsonValue::Node {
-  simdjson::ondemand::json_type type;
-  uint32_t offset;
-  uint32_t length;
-  /// How far it is to the next value that is not inside this one.
-  uint32_t extent;
-  llvm::StringRef key;
-  llvm::StringRef text;
-  double number;
-};
-
 namespace {
-
-using JsonType = simdjson::ondemand::json_type;
-
-struct JsonError {
-  SourceRange range;
-  std::string message;
-  Code code = Code::BadFormat;
-  std::string help = {};
-};
 
 /// Whether the text stops inside a string or a bracket.
 bool endsTooSoon(llvm::StringRef text) {
@@ -154,6 +132,9 @@ const JsonValue::Node& expect(const JsonValue& value, const JsonValue::Node* nod
 } // namespace
 
 JsonValue::operator bool() const { return node_ && node_->type != JsonType::null; }
+
+bool JsonValue::isString() const { return node_ && node_->type == JsonType::string; }
+bool JsonValue::isArray() const { return node_ && node_->type == JsonType::array; }
 
 SourceRange JsonValue::range() const {
   const SourceRange start{source_, 0, 0};

@@ -19,6 +19,8 @@ public:
   /// False if it is absent or `null`.
   explicit operator bool() const;
   SourceRange range() const;
+  bool isString() const;
+  bool isArray() const;
 
   /// A member of an object; absent if there is none, or if this is absent itself.
   JsonValue operator[](llvm::StringRef key) const;
@@ -44,6 +46,10 @@ private:
 
 /// Parses a source and hands its root to `read`. Returns false, after a diagnostic, if either fails.
 bool readJson(SourceId source, const SourceSet& sources, Diagnostics& diagnostics,
+              llvm::function_ref<void(const JsonValue&)> read);
+
+/// Likewise for YAML. The root is an array of the source's documents.
+bool readYaml(SourceId source, const SourceSet& sources, Diagnostics& diagnostics,
               llvm::function_ref<void(const JsonValue&)> read);
 
 } // namespace rsl

@@ -56,7 +56,8 @@ private:
     }
     const NodeId node(action.move.spot.index());
     if (op.role != Operator::Role::Given &&
-        (!deployment_.mayUse(op) || (op.node && op.node != node) || pool_.nodes()[node].count == 0))
+        (!deployment_.mayUse(op) || (op.node && op.node != declaredNodeOf(node, pool_)) ||
+         pool_.nodes()[node].count == 0))
       return refuse(action, "it may not be placed there");
     return uses == 1 || refuse(action, "it is placed there twice");
   }

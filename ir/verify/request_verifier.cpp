@@ -21,6 +21,7 @@ public:
         return std::nullopt;
     }
     checkValue();
+    checkTiebreaks();
     return isValid_ ? std::optional(std::move(holdings_)) : std::nullopt;
   }
 
@@ -147,6 +148,19 @@ private:
       reject(plan_.valueOrigin, "the plan beats its own bound of {}", shortestText(*plan_.header.bound));
     else
       plan_.value = *value + 0.0;
+  }
+
+  void checkTiebreaks() {
+    const std::vector<double> stated = std::exchange(plan_.tiebreaks, {});
+    for (const auto [index, criterion] : llvm::enumerate(problem_.request.tiebreaks)) {
+      const std::optional<double> value = evaluator_.evaluateStrictly(*criterion.expr).number();
+      if (!value)
+        reject(criterion.origin, "this has no value for the plan");
+      else if (index < stated.size() && !nearlyEqual(*value, stated[index]))
+        reject(criterion.origin, "the plan states a value of {} for this, but it is {}",
+               shortestText(stated[index]), shortestText(*value));
+      plan_.tiebreaks.push_back(value.value_or(0) + 0.0);
+    }
   }
 
   RequestPlan& plan_;

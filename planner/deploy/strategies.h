@@ -9,6 +9,7 @@
 //   clash_search  closes the gap between the two
 //   progression   searches forwards, where the levels may not be enough
 //   trim          takes back what guessed levels reserve and do not use
+//   machines      spells out the nodes that have a count
 //   bottleneck    explains why there is no plan
 #pragma once
 

@@ -27,12 +27,16 @@ public:
     open_.push_back(std::move(space));
     workers_.emplace_back(ground_, options_);
     runRound(work_ / 4);
-    if (!isOver())
+    if (!isOver() && !options_.mustStop()) {
+      options_.reportProgress(0.25);
       seed();
+    }
     while (!isOver() && workers_.size() < Workers)
       workers_.emplace_back(ground_, options_);
-    for (const int64_t total = work_; !isOver() && work_ > 0 && !options_.mustStop();)
+    for (const int64_t total = work_; !isOver() && work_ > 0 && !options_.mustStop();) {
+      options_.reportProgress(1 - (0.75 * static_cast<double>(work_) / static_cast<double>(total)));
       runRound(total / Rounds / static_cast<int64_t>(Workers));
+    }
 
     double bound = std::max(best_.gain, unresolved_);
     for (const Partial& part : open_)

@@ -17,6 +17,7 @@ public:
   int64_t left() const { return left_; }
   void refill(int64_t work) { left_ = work; }
 
+  bool isOutOfTime() const { return options_.mustStop(); }
   bool isSpent() {
     constexpr unsigned CallsBetweenLooksAtTheClock = 32;
     if (left_ > 0 && calls_++ % CallsBetweenLooksAtTheClock == 0 && options_.mustStop())

@@ -1,7 +1,8 @@
 #include "planner/select/completion.h"
 
-#include "planner/select/machines.h"
 #include "planner/select/subsets.h"
+
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace rsl::selection {
 namespace {
@@ -18,18 +19,11 @@ std::vector<const Expr*> placeFormulas(const Selection& selection) {
   return formulas;
 }
 
-bool doPlacesReadPaths(const Selection& selection) {
-  return llvm::any_of(placeFormulas(selection),
-                      [&](const Expr* formula) { return measuresAPath(*formula, selection); });
-}
-
 } // namespace
 
 Completion::Completion(const Model& model, Budget& budget)
     : model_(model), offers_(model.problem().offers), budget_(budget), evaluator_(model.problem()),
-      estimator_(model, budget), router_(model.problem(), budget),
-      doPlacesReadPaths_(doPlacesReadPaths(model.request()) ||
-                         llvm::any_of(llvm::make_second_range(offers_.ports()), doPlacesReadPaths)) {}
+      estimator_(model, budget), router_(model.problem(), budget) {}
 
 bool Completion::improve(const Partial& binding, Incumbent& best, int64_t allowance) {
   best_ = &best;
@@ -49,7 +43,7 @@ bool Completion::improve(const Partial& binding, Incumbent& best, int64_t allowa
   own.chosen.assign(model_.choiceCount(), {});
   for (const Var var : model_.choices()) {
     for (const Lot lot : binding.choices[var].taken)
-      own.chosen[var].append(lot.units, {model_.candidates(var)[lot.candidate]});
+      own.chosen[var].append(lot.units, {model_.candidates(var)[lot.candidate], OfferUnit::Unnumbered});
     evaluator_.bind(model_.choice(var), own.chosen[var]);
     budget_.spend(16 + (2 * own.chosen[var].size()));
   }
@@ -82,22 +76,7 @@ bool Completion::mayHold() {
       return false;
     gain_ = request.gainOf(*objective.number());
   }
-  return allPass([](const Evaluation& reading) { return !reading.isRefuted(); });
-}
-
-/// Puts every condition and every policy to `test`.
-bool Completion::allPass(bool (*test)(const Evaluation&)) {
-  for (const Filling& filling : fillings_) {
-    const Selection& selection = selectionOf(filling);
-    for (const RequestCondition& condition : selection.conditions)
-      if (!test(evaluator_.evaluate(*condition.expr, filling.standpoint)))
-        return false;
-    for (const auto [choice, units] : llvm::zip(selection.choices, filling.chosen))
-      for (const OfferUnit unit : units)
-        if (!test(evaluator_.policyOf(unit.offer, choice, filling.standpoint.owner)))
-          return false;
-  }
-  return true;
+  return allPass(fillings_, model_.problem(), evaluator_, &Evaluation::mayHold);
 }
 
 /// Adds a filling for each offer with ports that the choices of this one take, from `choice` on, and goes on
@@ -110,7 +89,7 @@ void Completion::openPortsOf(size_t filling, size_t choice) {
       if (const OfferId offer = fillings_[filling].chosen[choice][member].offer; offers_.portsOf(offer))
         fillings_.push_back(fillingOfPorts(fillings_[filling], choices[choice], member, offer));
   if (filling + 1 == fillings_.size())
-    connect();
+    number();
   else if (mayHold())
     fill(filling + 1, 0);
   fillings_.resize(before);
@@ -144,7 +123,7 @@ void Completion::fill(size_t filling, size_t choice) {
   forEachSubset(lotsFor(port, fillings_[filling]), port.least, port.most, [&](const Lots& subset) {
     llvm::SmallVector<OfferUnit, 1>& units = fillings_[filling].chosen.emplace_back();
     for (const Lot lot : subset)
-      units.append(lot.units, {port.domain[lot.candidate]});
+      units.append(lot.units, {port.domain[lot.candidate], OfferUnit::Unnumbered});
     evaluator_.bind(port, units);
     budget_.spend(16);
     if (mayHold())
@@ -175,11 +154,23 @@ bool Completion::isMeasured(const Connection& connection, const Selection& selec
          });
 }
 
+void Completion::number() {
+  forEachNumbering(fillings_, model_.problem(), evaluator_, budget_, *this);
+  isCutShort_ |= budget_.isSpent();
+}
+
+bool Completion::isPromising() {
+  const llvm::SaveAndRestore unchanged(gain_);
+  return !mustStop() && mayHold();
+}
+
+bool Completion::onNumbered(bool arePlacesTested) {
+  arePlacesTested_ = arePlacesTested;
+  connect();
+  return !mustStop();
+}
+
 void Completion::connect() {
-  if (!doPlacesReadPaths_ && assignMachines(fillings_, model_.problem(), evaluator_, budget_)) {
-    isCutShort_ |= budget_.isSpent();
-    return;
-  }
   llvm::SmallVector<Router::Demand> demands;
   for (Filling& filling : fillings_) {
     const Selection& selection = selectionOf(filling);
@@ -225,12 +216,9 @@ void Completion::onRouted() {
 void Completion::judge() {
   const Request& request = model_.request();
   const std::optional<double> value = evaluator_.objective().number();
-  if (!value || !best_->isBeatenBy(request.gainOf(*value)) ||
-      !allPass([](const Evaluation& reading) { return reading.holds(); }))
-    return;
-  if (doPlacesReadPaths_ && assignMachines(fillings_, model_.problem(), evaluator_, budget_))
-    isCutShort_ |= budget_.isSpent();
-  else
+  if (value && best_->isBeatenBy(request.gainOf(*value)) &&
+      allPass(fillings_, model_.problem(), evaluator_, &Evaluation::holds) &&
+      (arePlacesTested_ || doPlacesFit(fillings_, model_.problem(), evaluator_)))
     *best_ = {fillings_, request.gainOf(*value)};
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "planner/select/estimator.h"
+#include "planner/select/machines.h"
 #include "planner/select/router.h"
 
 namespace rsl::selection {
@@ -24,7 +25,7 @@ struct Incumbent {
   }
 };
 
-class Completion final : private Router::Listener {
+class Completion final : private Router::Listener, private NumberingListener {
 public:
   Completion(const Model& model, Budget& budget);
 
@@ -42,12 +43,14 @@ private:
   void openPortsOf(size_t filling, size_t choice);
   Lots lotsFor(const Choice& choice, const Filling& filling);
   bool mayHold();
-  bool allPass(bool (*test)(const Evaluation&));
+  void number();
   void connect();
   bool isMeasured(const Connection& connection, const Selection& selection);
   void judge();
   void payForSteps();
 
+  bool isPromising() override;
+  bool onNumbered(bool arePlacesTested) override;
   bool isPromising(size_t demand, ZoneId at, const Route& soFar) override;
   void onRouted() override;
   bool mustStop() override;
@@ -58,7 +61,6 @@ private:
   RequestEvaluator evaluator_;
   Estimator estimator_;
   Router router_;
-  bool doPlacesReadPaths_ = false;
   llvm::DenseMap<const Connection*, bool> measured_;
 
   // Of the call under way.
@@ -68,6 +70,7 @@ private:
   std::optional<double> gain_;
   int64_t stopAt_ = 0;
   bool isCutShort_ = false;
+  bool arePlacesTested_ = false;
   uint64_t stepsPaid_ = 0;
 };
 

@@ -62,7 +62,7 @@ private:
     llvm::SmallVector<OfferUnit> units;
     for (const Lot lot : binding_.choices[last].taken) {
       const OfferId offer = model_.candidates(last)[lot.candidate];
-      units.append(lot.units, {offer});
+      units.append(lot.units, {offer, OfferUnit::Unnumbered});
       if (!model_.choice(last).isPlace() && timesPicked(offer, last) > model_.freeUnits(offer))
         return true;
     }

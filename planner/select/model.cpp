@@ -33,7 +33,7 @@ Model::Model(const RequestProblem& problem) : problem_(problem) {
   index();
 }
 
-Model::Model(const RequestProblem& problem, Sieve& sieve) : problem_(problem) {
+Model::Model(const RequestProblem& problem, Sieve& sieve, const SearchOptions& options) : problem_(problem) {
   addVariables();
   addPathTables();
   SplitConditions split = splitConditions(problem);
@@ -51,7 +51,7 @@ Model::Model(const RequestProblem& problem, Sieve& sieve) : problem_(problem) {
       llvm::append_range(split.joint, filter.sources);
   }
 
-  Translator translator(*this, evaluator);
+  Translator translator(*this, evaluator, options);
   for (const Expr* condition : split.joint)
     addJoins(*conditions.emplace_back(translator.translate(*condition, /*isStrict=*/false)));
   for (const uint32_t connection : llvm::seq<uint32_t>(0, request().connections.size()))

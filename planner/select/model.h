@@ -1,6 +1,7 @@
 // A request as the strategies see it: the candidates of each choice, and its expressions as measures.
 #pragma once
 
+#include "planner/search.h"
 #include "planner/select/path_table.h"
 #include "planner/select/sieve.h"
 
@@ -30,7 +31,7 @@ struct Join {
 
 class Model {
 public:
-  Model(const RequestProblem& problem, Sieve& sieve);
+  Model(const RequestProblem& problem, Sieve& sieve, const SearchOptions& options);
   /// One that rules nothing out and estimates nothing, so that only the plain evaluator judges.
   explicit Model(const RequestProblem& problem);
 

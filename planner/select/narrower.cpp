@@ -234,6 +234,11 @@ bool Narrower::probeAll(Partial& partial, const Incumbent& best) {
 
 /// Returns how far the choice's own gains fall short of their separate bounds.
 double Narrower::probe(const Partial& partial, Var var, const Incumbent& best) {
+  if (budget_.isOutOfTime()) {
+    for (const Lot lot : *partial.choices[var].open)
+      prospects_[var].push_back({lot, Unlimited, Unlimited, Unlimited});
+    return 0;
+  }
   llvm::SmallVector<const Measure*> own;
   llvm::SmallVector<const Measure*> shared;
   double ownApart = 0;

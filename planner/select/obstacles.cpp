@@ -1,5 +1,6 @@
 #include "planner/select/obstacles.h"
 
+#include "planner/select/packing/formulation.h"
 #include "planner/select/subsets.h"
 
 #include <llvm/ADT/BitVector.h>
@@ -67,6 +68,9 @@ public:
       : problem_(problem), sieve_(sieve), options_(options), all_(obstaclesOf(problem.request)) {
     if (problem.request.objective)
       all_.push_back({Obstacle::Kind::Objective, None, None, problem.request.objectiveOrigin});
+    for (const auto [index, criterion] : llvm::enumerate(problem.request.tiebreaks))
+      if (criterion.isStated)
+        all_.push_back({Obstacle::Kind::Objective, None, static_cast<uint32_t>(index), criterion.origin});
     llvm::append_range(all_, obstaclesOfPorts(problem.offers.ports()));
   }
 
@@ -76,7 +80,8 @@ public:
     Obstruction obstruction;
     obstruction.isSmallest = findFewer(conflict);
     for (const unsigned index : conflict.set_bits())
-      obstruction.obstacles.push_back(withRemedy(index));
+      obstruction.obstacles.push_back(obstruction.obstacles.size() < MostObstaclesShown ? withRemedy(index)
+                                                                                        : all_[index]);
     return obstruction;
   }
 
@@ -94,8 +99,10 @@ private:
         dropped.push_back(&obstacle);
     std::ranges::stable_sort(dropped, std::greater(), &Obstacle::index);
     for (const Obstacle* obstacle : dropped) {
-      if (obstacle->kind == Obstacle::Kind::Objective)
+      if (obstacle->kind == Obstacle::Kind::Objective && obstacle->index == None)
         variant.request.objective = nullptr;
+      else if (obstacle->kind == Obstacle::Kind::Objective)
+        variant.request.tiebreaks.erase(variant.request.tiebreaks.begin() + obstacle->index);
       else if (obstacle->owners.empty())
         removeFrom(variant.request, *obstacle);
       for (const OfferId owner : obstacle->owners)
@@ -116,6 +123,10 @@ private:
   bool conflicts(const llvm::BitVector& kept) {
     if (llvm::any_of(satisfiable_, [&](const llvm::BitVector& wider) { return !kept.test(wider); }))
       return false;
+    // There is a trial for each obstacle at least, and a request may have thousands.
+    workLeft_ -= static_cast<int64_t>(all_.size());
+    if (workLeft_ < 0 || options_.mustStop())
+      return isSure_ = false;
     ++trials_;
     const Verdict verdict = plan(keeping(kept), true).verdict;
     isSure_ &= verdict != Verdict::GaveUp;
@@ -169,6 +180,7 @@ private:
         isOwnCondition ? &problem_.request.conditions[obstacle.index] : nullptr;
     if (obstacle.isEnoughToDrop && condition && condition->measure) {
       variant.request.objective = condition->measure;
+      variant.request.tiebreaks.clear();
       variant.request.maximizes = condition->wantsMore;
       if (const Outcome outcome = plan(variant, false); outcome.hasPlan())
         obstacle.nearest = outcome.plan.value;
@@ -183,10 +195,38 @@ private:
   /// Sets that were not proved to conflict, so that no part of them is tried.
   std::vector<llvm::BitVector> satisfiable_;
   size_t trials_ = 0;
+  /// In obstacles, for each trial.
+  int64_t workLeft_ = 1'000'000;
   bool isSure_ = true;
 };
 
 } // namespace
+
+std::optional<Shortfall> findShortfall(const RequestProblem& problem, const SearchOptions& options) {
+  const std::optional<packing::PackingProblem> packing = packing::formulate(problem, options);
+  if (!packing)
+    return std::nullopt;
+  llvm::BitVector isUsable(packing->kinds.size());
+  for (const packing::Item& item : packing->items) {
+    const llvm::BitVector& mask = packing->masks[item.mask];
+    if (llvm::none_of(mask.set_bits(), [&](unsigned kind) {
+          return packing->hasRoom(packing->kinds[kind].capacity, {}, item.demand);
+        }))
+      return std::nullopt;
+    isUsable |= mask;
+  }
+  for (const auto [dimension, attribute] : llvm::enumerate(packing->attributes)) {
+    Shortfall shortfall{attribute};
+    for (const packing::Item& item : packing->items)
+      shortfall.taken += item.demand[dimension];
+    for (const unsigned kind : isUsable.set_bits())
+      shortfall.offered +=
+          packing->kinds[kind].capacity[dimension] * static_cast<double>(packing->kinds[kind].count);
+    if (clearlyLess(shortfall.offered, shortfall.taken))
+      return shortfall;
+  }
+  return std::nullopt;
+}
 
 Obstruction findObstruction(const RequestProblem& problem, Sieve& sieve, Options options) {
   // There are many searches, so each is shorter.

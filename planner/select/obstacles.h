@@ -23,6 +23,9 @@ struct Obstacle {
   std::optional<double> nearest = {};
 };
 
+/// Only so many are worth reading, so only those get their remedy.
+constexpr size_t MostObstaclesShown = 24;
+
 struct Obstruction {
   /// No binding meets all of these, and none of them can be spared. If there are none, there are too few
   /// offers.
@@ -30,6 +33,17 @@ struct Obstruction {
   /// Whether it is proved that no fewer conflict.
   bool isSmallest = false;
 };
+
+/// An attribute of which the places take more than the machines have between them, in the unit of their ads.
+struct Shortfall {
+  Symbol attribute;
+  double taken = 0;
+  double offered = 0;
+};
+
+/// Nothing where some place has no machine even alone, since that says more. The obstacles behind a shortfall
+/// would be a condition for each place.
+std::optional<Shortfall> findShortfall(const RequestProblem& problem, const SearchOptions& options);
 
 /// `problem` is proved to have no binding.
 Obstruction findObstruction(const RequestProblem& problem, Sieve& sieve, Options options);

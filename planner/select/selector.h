@@ -21,6 +21,9 @@ struct Outcome {
 Outcome planRequest(const RequestProblem& problem, Sieve& sieve, const Strategy& strategy,
                     const Options& options);
 
+/// Gives a plan the values of its criteria. Returns false if one has none.
+bool fillInValues(RequestPlan& plan, const RequestProblem& problem);
+
 /// What a plan needs more of than the holdings leave.
 struct Shortage {
   OfferId offer;

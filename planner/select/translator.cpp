@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace rsl::selection {
 namespace {
@@ -42,6 +43,13 @@ const Measure* Translator::measureOf(const Expr& expr) {
 const Measure* Translator::anew(const Expr& expr) {
   if (isCurrentAttribute(expr))
     return remaining(expr);
+  if (isStrict(expr)) {
+    const llvm::SaveAndRestore strict(isStrict_, true);
+    return measureOf(expr.operand(0));
+  }
+  // What is opaque is still right, and costs nothing to make.
+  if (options_.mustStop())
+    return nullptr;
   const llvm::SmallVector<const Expr*, 4> variables = variablesIn(expr);
   const Var var = variables.size() == 1 ? model_.findVar(*variables.front()) : None;
   const bool isSimple = variables.empty() || (var != None && !model_.isSet(var));
@@ -161,10 +169,21 @@ const Measure* Translator::comparison(const Expr& expr) {
   if ((!areCodes && (!left->isNumeric() || !right->isNumeric())) ||
       (isEquality && (left->kind == Measure::Kind::Opaque || right->kind == Measure::Kind::Opaque)))
     return nullptr;
-  return pool_.make({.kind = Measure::Kind::Compare,
-                     .type = ValueType::Integer,
-                     .operands = {left, right},
-                     .comparison = expr.op});
+  const Measure* compared = pool_.make({.kind = Measure::Kind::Compare,
+                                        .type = ValueType::Integer,
+                                        .operands = {left, right},
+                                        .comparison = expr.op});
+  if (left->type != ValueType::Offer || !mayBeOneOfSeveral(*left) || !mayBeOneOfSeveral(*right))
+    return compared;
+  // Different offers are different machines, but one offer need not be one machine.
+  return pool_.make(expr.op == Op::Equal ? Measure::Kind::And : Measure::Kind::Or, ValueType::Integer,
+                    {compared, opaque(expr)});
+}
+
+bool Translator::mayBeOneOfSeveral(const Measure& offer) const {
+  return llvm::any_of(offer.column, [&](double code) {
+    return !std::isnan(code) && model_.problem().offers.unitsOf(OfferId(static_cast<size_t>(code))) > 1;
+  });
 }
 
 const Measure* Translator::call(const Expr& expr) {

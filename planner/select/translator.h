@@ -11,8 +11,8 @@ namespace rsl::selection {
 class Translator {
 public:
   /// `evaluator` has nothing bound.
-  Translator(Model& model, RequestEvaluator& evaluator)
-      : model_(model), pool_(*model.measures), evaluator_(evaluator),
+  Translator(Model& model, RequestEvaluator& evaluator, const SearchOptions& options)
+      : model_(model), pool_(*model.measures), evaluator_(evaluator), options_(options),
         exprs_(model.problem().environment.exprs) {}
 
   /// A numeric measure. `isStrict` is as for the objective.
@@ -34,6 +34,7 @@ private:
   const Measure* operation(const Expr& expr);
   const Measure* arithmetic(Op op, const Measure* left, const Measure* right);
   const Measure* comparison(const Expr& expr);
+  bool mayBeOneOfSeveral(const Measure& offer) const;
   const Measure* call(const Expr& expr);
   const Measure* monotone(const Expr& expr);
   const Measure* network(const Expr& from, const Expr& to, PathMeasure path, uint32_t connection);
@@ -52,6 +53,7 @@ private:
   Model& model_;
   MeasurePool& pool_;
   RequestEvaluator& evaluator_;
+  const SearchOptions& options_;
   ExprPool& exprs_;
   bool isStrict_ = false;
   uint32_t depth_ = 0;

@@ -6,6 +6,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/xxhash.h>
 
@@ -13,6 +15,16 @@ namespace rsl {
 namespace {
 
 using Words = std::vector<llvm::StringRef>;
+
+std::string kubectlConfiguration() {
+  llvm::SmallString<128> paths(llvm::sys::Process::GetEnv("KUBECONFIG").value_or(""));
+  if (paths.empty() && llvm::sys::path::home_directory(paths))
+    paths += "/.kube/config";
+  std::string text;
+  for (const llvm::StringRef path : llvm::split(paths, ':'))
+    text += contentOf(path.str());
+  return text;
+}
 
 /// Says which pool the tools would ask, so that one pool's answer is never taken for another's.
 std::string poolCachePath(llvm::StringRef scheduler) {
@@ -23,6 +35,10 @@ std::string poolCachePath(llvm::StringRef scheduler) {
         setting.starts_with("SLURM_CONF") || setting.starts_with("SLURM_CLUSTERS="))
       settings.push_back(setting);
   llvm::sort(settings);
+  // `kubectl config use-context` changes the cluster in its files.
+  const std::string contexts = scheduler == "kubernetes" ? kubectlConfiguration() : "";
+  if (!contexts.empty())
+    settings.emplace_back(contexts);
   return fmt::format(".rslc/{}-{:08x}.pool", scheduler,
                      static_cast<uint32_t>(llvm::xxh3_64bits(llvm::join(settings, "\n"))));
 }
@@ -82,7 +98,7 @@ private:
         *program, command, std::nullopt, {llvm::StringRef(), llvm::StringRef(out), llvm::StringRef(err)},
         SecondsAllowed, 0, &trouble);
     std::string answer = contentOf(out);
-    if (status == 0 && llvm::StringRef(answer).contains('='))
+    if (status == 0 && llvm::StringRef(answer).contains(command.front() == "kubectl" ? "\"Node\"" : "="))
       return answer;
     trouble += contentOf(err);
     Diagnostic& diagnostic = diagnostics_.report(Code::CannotRead, {}, "'{}' {}", shown,
@@ -104,12 +120,14 @@ std::vector<std::string> livePoolFiles(Session& session) {
   const std::optional<Quantity> ttl = commandLine.quantity("--ttl", dimensions::Time, "10min");
   if (ttl && !commandLine.has("--pool"))
     throw UsageError{"--ttl says how long the answer to --pool is kept, so it needs that flag"};
-  const std::vector<Words> htcondor{{"condor_status", "-long"}};
-  const std::vector<Words> slurm{{"scontrol", "show", "nodes"}, {"scontrol", "show", "partitions"}};
+  const std::map<llvm::StringRef, std::vector<Words>> queries{
+      {"htcondor", {{"condor_status", "-long"}}},
+      {"slurm", {{"scontrol", "show", "nodes"}, {"scontrol", "show", "partitions"}}},
+      {"kubernetes", {{"kubectl", "get", "nodes,pods", "--all-namespaces", "-o", "json"}}}};
   std::vector<std::string> paths;
   for (const llvm::StringRef scheduler : commandLine.values("--pool"))
     if (!isYoungerThan(paths.emplace_back(poolCachePath(scheduler)), ttl ? ttl->baseAmount : DefaultTtl))
-      PoolQuery(paths.back(), session.diagnostics()).save(scheduler == "slurm" ? slurm : htcondor);
+      PoolQuery(paths.back(), session.diagnostics()).save(queries.at(scheduler));
   return paths;
 }
 

@@ -18,7 +18,7 @@ void checkNearMisses(Analysis& analysis) {
 
     llvm::SmallVector<llvm::StringRef, 32> known{"htcondor", "slurm", "kubernetes", "Requirements"};
     if (isLaunched)
-      known = {"image", "run", "port", "env", "kubernetes"};
+      known = {"image", "run", "port", "env", "kubernetes", "cpus", "memory", "gpus"};
     llvm::copy_if(builtInNames(owner), std::back_inserter(known),
                   [&](llvm::StringRef each) { return isBuiltInMember(owner, Symbol(each)); });
     for (const auto& [whose, attribute] : references.attributesRead())

@@ -1,5 +1,6 @@
-// Picks that nothing suits, whatever the other picks are.
-#include "ir/model/request_evaluator.h"
+// Picks and places that nothing suits, whatever the others are.
+#include "ir/model/place_limits.h"
+#include "passes/condition_split.h"
 #include "tools/lint/amounts.h"
 #include "tools/lint/checks.h"
 
@@ -10,17 +11,96 @@ class PickChecker {
 public:
   PickChecker(Analysis& analysis, const RequestProblem& problem, std::vector<MatchCount>& counts)
       : analysis_(analysis), problem_(problem), offers_(problem.offers), evaluator_(problem),
-        counts_(counts) {}
+        counts_(counts) {
+    for (const RequestCondition& condition : problem.request.conditions) {
+      const llvm::SmallVector<const Expr*, 4> variables = variablesIn(*condition.expr);
+      for (const Expr* variable : variables)
+        conditionsOn_[variable].push_back(&condition);
+    }
+    for (const Choice& place : problem.request.choices) {
+      for (const PlaceEffect& effect : place.effects) {
+        changed_.insert(effect.attribute.folded());
+        if (effect.value->op != Op::Subtract)
+          raised_.insert(effect.attribute.folded());
+      }
+    }
+  }
 
   void check(const Choice& choice) {
+    // What a condition says of a set, it does not say of each member.
+    const llvm::ArrayRef<const RequestCondition*> conditions =
+        choice.isSet() ? llvm::ArrayRef<const RequestCondition*>() : llvm::ArrayRef(conditionsOn_[choice.variable]);
+    const bool isFirstReplica =
+        choice.service.empty() || std::exchange(service_, choice.service) != choice.service;
+    if (!choice.isPlace() || (isFirstReplica && !isSuited(choice, conditions)))
+      checkAgainst(choice, conditions);
+    evaluator_.unbind(*choice.variable);
+  }
+
+private:
+  /// Whether `conditions` of a place may hold on a machine, whatever other places do to it.
+  bool mayHoldOn(OfferId offer, const Choice& place, llvm::ArrayRef<RequestCondition> conditions) {
+    evaluator_.bind(*place.variable, offer);
+    return problem_.offers.unitsOf(offer) > 0 &&
+           llvm::all_of(conditions, [&](const RequestCondition& condition) {
+             const Expr*& declared = asDeclared_[condition.expr];
+             if (!declared)
+               declared = asDeclared(*condition.expr, problem_.environment.exprs, [&](const Expr& attribute) {
+                 const Expr& test = *condition.expr;
+                 const bool wantsMore = (test.op == Op::GreaterEqual || test.op == Op::Greater) &&
+                                        test.operands[0] == &attribute;
+                 return !(wantsMore ? raised_ : changed_).contains(attribute.name.folded());
+               });
+             return evaluator_.evaluate(*declared).mayHold();
+           });
+  }
+
+  /// Reports a place that its own conditions rule out. Returns false if the request's are still to be
+  /// counted.
+  bool isSuited(const Choice& place, llvm::ArrayRef<const RequestCondition*> conditions) {
+    auto holdSomewhere = [&](llvm::ArrayRef<RequestCondition> own) {
+      return llvm::any_of(place.domain, [&](OfferId offer) { return mayHoldOn(offer, place, own); });
+    };
+    if (!holdSomewhere({}))
+      return false;
+    if (holdSomewhere(place.conditions))
+      return conditions.empty() && llvm::any_of(place.domain, [&](OfferId offer) {
+               return evaluator_.policyOf(offer, place).mayHold();
+             });
+    const auto hopeless = llvm::find_if_not(place.conditions, holdSomewhere);
+    if (hopeless == place.conditions.end())
+      analysis_.findings
+          .report(Code::FitsNowhere, place.origin, "no machine meets all the conditions of '{}'", place.name)
+          .help("'rslc why' finds those that conflict");
+    else
+      reportOwnCondition(place, *hopeless);
+    return true;
+  }
+
+  void reportOwnCondition(const Choice& place, const RequestCondition& condition) {
+    Diagnostic& diagnostic = analysis_.findings.report(
+        Code::FitsNowhere, condition.origin, "'{}' needs {}, which no machine offers", place.name,
+        condition.origin == place.origin ? requestText(*condition.expr, problem_.environment.exprs)
+                                         : analysis_.text(condition.origin).str());
+    if (const std::optional<NearestMachine> nearest = findNearestMachine(place, condition, problem_)) {
+      const Unit unit = place.unitOf(nearest->attribute);
+      addNearest(diagnostic, nearest->offer, nearest->wantsMore,
+                 amountAsWritten(analysis_, *offers_.nodeOf(nearest->offer), nearest->attribute.text(),
+                                 unit.toBase(nearest->amount), unit.dimension));
+    }
+  }
+
+  void addNearest(Diagnostic& diagnostic, OfferId offer, bool wantsMore, const WrittenAmount& amount) {
+    diagnostic.message +=
+        fmt::format("; the {} that any has is {}", wantsMore ? "most" : "least", amount.text);
+    diagnostic.note(amount.range, fmt::format("'{}' has that", offers_.nameOf(offer)));
+  }
+
+  void checkAgainst(const Choice& choice, llvm::ArrayRef<const RequestCondition*> conditions) {
     std::vector<OfferId> suitable =
         passing(choice, choice.domain, [&](OfferId offer) { return evaluator_.policyOf(offer, choice); });
     const RequestCondition* hopeless = nullptr;
-    // What a condition says of a set, it does not say of each member.
-    for (const RequestCondition& condition : problem_.request.conditions) {
-      if (choice.isSet() ||
-          !anyPart(*condition.expr, [&](const Expr& part) { return &part == choice.variable; }))
-        continue;
+    for (const RequestCondition& condition : llvm::make_pointee_range(conditions)) {
       const std::vector<OfferId> admitted = passing(
           choice, choice.domain, [&](OfferId /*offer*/) { return evaluator_.evaluate(*condition.expr); });
       counts_.push_back({condition.origin, fmt::format("For `{}`, this condition matches {}.", choice.name,
@@ -43,10 +123,8 @@ public:
                   "'{}' needs {}, but its conditions and the owners' policies leave {}", choice.name,
                   choice.least, share(choice, suitable))
           .help("'rslc why' finds the nearest change that helps");
-    evaluator_.unbind(*choice.variable);
   }
 
-private:
   std::vector<OfferId> passing(const Choice& choice, llvm::ArrayRef<OfferId> offers,
                                llvm::function_ref<Evaluation(OfferId)> test) {
     std::vector<OfferId> passed;
@@ -96,9 +174,7 @@ private:
     const WrittenAmount offer =
         node ? amountAsWritten(analysis_, *node, measure.name.text(), amount, condition.dimension)
              : amountAsWritten(analysis_, SourceRange(), "", amount, condition.dimension);
-    diagnostic.message +=
-        fmt::format("; the {} that any has is {}", condition.wantsMore ? "most" : "least", offer.text);
-    diagnostic.note(offer.range, fmt::format("'{}' has that", offers_.nameOf(best)));
+    addNearest(diagnostic, best, condition.wantsMore, offer);
   }
 
   Analysis& analysis_;
@@ -106,6 +182,13 @@ private:
   const Offers& offers_;
   RequestEvaluator evaluator_;
   std::vector<MatchCount>& counts_;
+  llvm::DenseMap<const Expr*, std::vector<const RequestCondition*>> conditionsOn_;
+  /// The attributes that effects change, and those of them that may go up; folded.
+  llvm::DenseSet<Symbol> changed_;
+  llvm::DenseSet<Symbol> raised_;
+  llvm::DenseMap<const Expr*, const Expr*> asDeclared_;
+  /// Of the last replica that was checked.
+  llvm::StringRef service_;
 };
 
 } // namespace

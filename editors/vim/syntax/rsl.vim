@@ -8,6 +8,7 @@ let s:statements = 'let param fn recipe template for if else use import attribut
       \ . ' deployment interface component link file busy replica input output tool after hold condition cost minimize'
       \ . ' maximize pick place connect given goal property requires implements cross effect'
       \ . ' in as on temp size count machines levels degradable upgradable consumed'
+      \ . ' apart by then'
 execute 'syntax match rslKeyword /\.\@1<!\<\%(' . tr(s:statements, ' ', '|')->escape('|')
       \ . '\)\>\%(\s*[=.,)\]}<>*+\/]\|[[(]\)\@!/'
 syntax keyword rslOperator is isnt

@@ -2,6 +2,7 @@
 #include "ir/expr/printer.h"
 #include "ir/verify/deployment_verifier.h"
 #include "passes/levels.h"
+#include "planner/deploy/machines.h"
 #include "tools/driver/pipelines/deployment_explanation.h"
 #include "tools/driver/pipelines/pipeline.h"
 
@@ -12,8 +13,8 @@ class DeploymentPipeline final : public TargetPipeline {
 public:
   DeploymentPipeline(Session& session, const Network& network, const Deployment& deployment)
       : session_(session), compilation_(session.compilation()), deployment_(deployment),
-        pool_(network.pool()), start_(deployment, pool_, compilation_.environment, compilation_.arena),
-        problem_{deployment, network, compilation_.environment, start_} {}
+        declaredPool_(network.pool()), spelt_(spellOut(deployment, declaredPool_, compilation_.environment)) {
+  }
 
   void plan(const PlanHeader& header, const SearchOptions& options) override {
     search(header.strategy, options);
@@ -28,7 +29,10 @@ public:
   }
 
   void load(const JsonValue& stored) override {
-    plan_ = readDeploymentPlan(stored, deployment_, pool_, compilation_.sources, compilation_.arena);
+    spelt_ = std::make_unique<SpeltDeployment>(
+        deployment_, withMachines(declaredPool_, furtherMachinesIn(stored, declaredPool_)),
+        compilation_.environment);
+    plan_ = readDeploymentPlan(stored, deployment_, spelt_->pool, compilation_.sources, compilation_.arena);
     verify();
   }
 
@@ -44,7 +48,7 @@ public:
   }
 
   void printJson(llvm::raw_ostream& out) const override {
-    writeDeploymentPlan(out, plan_, deployment_, pool_);
+    writeDeploymentPlan(out, plan_, deployment_, spelt_->pool);
   }
 
   void printDot(llvm::raw_ostream& out) const override { emitDot(planned(), out); }
@@ -52,9 +56,9 @@ public:
 
   void emit(llvm::StringRef to, llvm::StringRef path) const override {
     if (to == "kubernetes") {
-      ActionEvaluator evaluator(deployment_, problem_.network, compilation_.environment);
-      emitKubernetes(deployment_.name, workloadsOf(planned(), evaluator), problem_.network, compilation_,
-                     path, session_.out());
+      ActionEvaluator evaluator(deployment_, spelt_->network, compilation_.environment);
+      emitKubernetes(deployment_.name, workloadsOf(planned(), evaluator), spelt_->network, compilation_, path,
+                     session_.out());
     } else {
       compilation_.diagnostics
           .report(Code::CannotEmit, deployment_.origin, "'{}' is a deployment, and {} runs only workflows",
@@ -77,24 +81,27 @@ public:
     }
     print(out, "Deployment {} has no plan{}.\n", printable(deployment_.name),
           outcome_.verdict == Verdict::Infeasible ? "" : " that the search could find");
-    explainBottlenecks(problem_, *outcome_.ground, options, out);
+    explainBottlenecks(spelt_->problem, *outcome_.ground, options, out);
   }
 
   void printIr(llvm::raw_ostream& out, std::optional<llvm::StringRef> lastPass) override {
     const std::vector<OperatorId> relevant = findRelevantOperators(deployment_);
-    const Monotonicity trends = findMonotonicity(problem_, relevant);
+    const Monotonicity trends = findMonotonicity(spelt_->problem, relevant);
     printPasses({{"expand", [&] { printOperators(out); }},
                  {"relevance", [&] { printDropped(relevant, out); }},
                  {"monotonicity", [&] { printTrends(trends, out); }},
-                 {"levels", [&] { printLevels(deriveLevels(problem_, relevant, trends), out); }}},
+                 {"levels", [&] { printLevels(deriveLevels(spelt_->problem, relevant, trends), out); }}},
                 lastPass, out);
   }
 
 private:
-  PlannedDeployment planned() const { return {deployment_, pool_, plan_, start_, *end_}; }
+  PlannedDeployment planned() const { return {deployment_, spelt_->pool, plan_, spelt_->start, *end_}; }
 
   void search(llvm::StringRef strategy, const SearchOptions& options) {
-    outcome_ = chooseByName("strategy", strategy, deploymentStrategies()).plan(problem_, options);
+    outcome_ = {};
+    spelt_ = spellOut(deployment_, declaredPool_, compilation_.environment);
+    outcome_ = planOnMachines(spelt_, declaredPool_,
+                              chooseByName("strategy", strategy, deploymentStrategies()), options);
     session_.endPhase("plan");
     if (!outcome_.ground->fault)
       return;
@@ -102,7 +109,7 @@ private:
     const Operator& op = deployment_.operators[move.op];
     compilation_.diagnostics.report(Code::BadValue, formula->origin, "this {} for {} on {}",
                                     formula == &op.cost ? "cost is negative" : "has no value", op.name,
-                                    describeSpot(move.spot, pool_));
+                                    describeSpot(move.spot, spelt_->pool));
     throw CommandFailed();
   }
 
@@ -127,7 +134,7 @@ private:
   }
 
   void verify() {
-    end_ = replayDeployment(plan_, deployment_, problem_.network, compilation_);
+    end_ = replayDeployment(plan_, deployment_, spelt_->network, compilation_);
     if (!end_)
       throw CommandFailed();
     session_.endPhase("verify");
@@ -145,7 +152,8 @@ private:
 
   void printOperators(llvm::raw_ostream& out) const {
     for (const Operator& op : deployment_.operators) {
-      print(out, "  {}{}\n", titleOf(op), op.node ? " on " + describeSpot(spotOf(op.node), pool_) : "");
+      print(out, "  {}{}\n", titleOf(op),
+            op.node ? " on " + describeSpot(spotOf(op.node), spelt_->pool) : "");
       for (const Formula& condition : op.conditions)
         print(out, "    condition {}\n", toText(*condition.expr));
       for (const PortSlot& slot : op.outputSlots)
@@ -192,9 +200,8 @@ private:
   Session& session_;
   Compilation& compilation_;
   const Deployment& deployment_;
-  const Pool& pool_;
-  const SpotState start_;
-  const DeploymentProblem problem_;
+  const Pool& declaredPool_;
+  std::unique_ptr<SpeltDeployment> spelt_;
   DeploymentOutcome outcome_;
   DeploymentPlan plan_;
   std::optional<SpotState> end_;

@@ -2,6 +2,7 @@
 
 #include "ir/expr/interpolation.h"
 #include "tools/driver/live_pool.h"
+#include "tools/driver/pipelines/replanning.h"
 #include "tools/driver/pipelines/search_monitor.h"
 #include "tools/driver/pipelines/workflow_target.h"
 
@@ -51,6 +52,22 @@ const Target& chooseTarget(Session& session, const Program& program, llvm::Strin
 
 } // namespace
 
+void refuseFlagsForOthers(const Session& session, const Target& target, const Pool& pool) {
+  auto refuse = [&](llvm::StringRef flag, llvm::StringRef kinds) {
+    throw UsageError{
+        fmt::format("{} is for {}, and '{}' is a {}", flag, kinds, target.name, kindName(target.kind))};
+  };
+  const CommandLine& commandLine = session.commandLine();
+  for (const llvm::StringRef flag : {"--deadline", "--budget", "--max-disk", "--history", "--progress",
+                                     "--no-join", "--tradeoff", "--pin"})
+    if (target.kind != TargetKind::Workflow && commandLine.has(flag))
+      refuse(flag, "workflows");
+  if (target.kind != TargetKind::Request && commandLine.has("--from"))
+    refuse("--from", "requests");
+  if (target.kind != TargetKind::Request && !drainedMachines(session, pool).machines.empty())
+    refuse("--drain of one machine", "requests");
+}
+
 SearchOptions searchOptionsFrom(const Session& session) {
   const CommandLine& commandLine = session.commandLine();
   SearchOptions options;
@@ -80,7 +97,7 @@ std::vector<Flag> programFlags(std::vector<Flag> own) {
   own.insert(own.end(),
              {{"--target", "NAME", "The workflow, request or deployment, if there are several"},
               {"--set", "NAME=VALUE", "Override a param; may be repeated"},
-              {"--pool", "htcondor|slurm", "Add the machines that this scheduler has now"},
+              {"--pool", "htcondor|slurm|kubernetes", "Add the machines that this scheduler has now"},
               {"--ttl", "TIME", "Ask it again only after this long; 5min by default"},
               {"--deadline", "TIME", "Override the workflow's deadline, as in 90min"},
               {"--budget", "MONEY", "Override the workflow's budget, as in 20USD"},
@@ -92,15 +109,18 @@ std::vector<Flag> programFlags(std::vector<Flag> own) {
 
 std::vector<Flag> planningFlags(std::vector<Flag> own) {
   own = programFlags(std::move(own));
-  own.insert(own.end(), {{"--strategy", "NAME", "How to plan; auto by default"},
-                         {"--network", "coordinated|separate",
-                          "Whether a request's routes are chosen with its nodes, or after"},
-                         {"--effort", "0..9", "How much to search; 5 by default"},
-                         {"--no-join", "", "Keep every task of a workflow a job of its own"},
-                         {"--tradeoff", "", "Add the curve of cost against deadline to a workflow's plan"},
-                         {"--seed", "N", "The seed of the search"},
-                         {"--reserve", "LEDGER", "Avoid what this file has booked, and book the plan there"},
-                         {"--time-limit", "TIME", "End the search after this long, as in 30s"}});
+  own.insert(own.end(),
+             {{"--strategy", "NAME", "How to plan; auto by default"},
+              {"--network", "coordinated|separate",
+               "Whether a request's routes are chosen with its nodes, or after"},
+              {"--effort", "0..9", "How much to search; 5 by default"},
+              {"--no-join", "", "Keep every task of a workflow a job of its own"},
+              {"--tradeoff", "", "Add the curve of cost against deadline to a workflow's plan"},
+              {"--from", "PLAN", "Where a request's places are running: a plan, or a cluster's pods"},
+              {"--drain", "NODE", "Do without this node, or with NODE:N one machine; may be repeated"},
+              {"--seed", "N", "The seed of the search"},
+              {"--reserve", "LEDGER", "Avoid what this file has booked, and book the plan there"},
+              {"--time-limit", "TIME", "End the search after this long, as in 30s"}});
   return own;
 }
 
@@ -127,7 +147,8 @@ Access accessFor(const Overrides& overrides, const Workflow& workflow) {
 FrontendOptions frontendOptions(const Session& session, const Overrides& overrides) {
   return {.params = overrides.params,
           .nowIsFixed = session.commandLine().has("--now"),
-          .recallGlob = session.recallGlob};
+          .recallGlob = session.recallGlob,
+          .target = session.commandLine().value("--target").value_or("").str()};
 }
 
 std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,
@@ -137,6 +158,8 @@ std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::Strin
   llvm::append_range(files, pools);
   std::optional<Program> program =
       compileProgram(files, frontendOptions(session, overrides), session.files(), session.compilation());
+  if (program)
+    drainNodes(session, program->pool);
   session.endPhase("compile");
   return program;
 }
@@ -153,6 +176,7 @@ CompiledTarget::CompiledTarget(Session& session, llvm::ArrayRef<llvm::StringRef>
     : session_(session), overrides_(std::move(overrides)),
       program_(compileOrFail(session, paths, overrides_)), network_(program_.pool),
       target_(chooseTarget(session, program_, preferred)) {
+  refuseFlagsForOthers(session, target_, program_.pool);
   if (const std::optional<llvm::StringRef> ledger = session.commandLine().value("--reserve")) {
     if (target_.kind == TargetKind::Deployment)
       throw UsageError{

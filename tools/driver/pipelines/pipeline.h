@@ -60,7 +60,7 @@ std::unique_ptr<TargetPipeline> makeWorkflowPipeline(Session& session, Program& 
                                                      const Network& network, const Target& target,
                                                      const Overrides& overrides);
 
-std::unique_ptr<TargetPipeline> makeRequestPipeline(Session& session, const Program& program,
+std::unique_ptr<TargetPipeline> makeRequestPipeline(Session& session, Program& program,
                                                     const Network& network, const Target& target);
 
 std::unique_ptr<TargetPipeline> makeDeploymentPipeline(Session& session, const Program& program,
@@ -82,6 +82,9 @@ inline Access accessFor(const Overrides& overrides) {
 }
 /// So may those of `env`.
 Access accessFor(const Overrides& overrides, const Workflow& workflow);
+
+/// A flag that would do nothing for this kind of target is wrong usage.
+void refuseFlagsForOthers(const Session& session, const Target& target, const Pool& pool);
 
 SearchOptions searchOptionsFrom(const Session& session);
 llvm::StringRef strategyFrom(const Session& session);

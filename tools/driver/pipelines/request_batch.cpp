@@ -123,6 +123,8 @@ ExitStatus planAllRequests(Session& session, bool asJson, llvm::function_ref<boo
     throw UsageError{"--all plans every request, so it takes no --target"};
   if (commandLine.has("--reserve"))
     throw UsageError{"--reserve books one target at a time, so it does not go with --all"};
+  if (commandLine.has("--from"))
+    throw UsageError{"--from is the plan of one request, so it does not go with --all"};
   PlanHeader header;
   header.kind = "request";
   header.strategy = strategyFrom(session);
@@ -135,6 +137,7 @@ ExitStatus planAllRequests(Session& session, bool asJson, llvm::function_ref<boo
   session.stopOnErrors();
   session.flushDiagnostics();
   header.inputsHash = program->inputsHash;
+  refuseFlagsForOthers(session, {TargetKind::Request, program->requests.front().name, {}}, program->pool);
 
   std::string text;
   llvm::raw_string_ostream out(text);
@@ -144,7 +147,7 @@ ExitStatus planAllRequests(Session& session, bool asJson, llvm::function_ref<boo
 }
 
 ExitStatus verifyAllRequests(Session& session, SourceId plans, llvm::ArrayRef<llvm::StringRef> paths) {
-  for (const llvm::StringRef flag : {"--target", "--reserve"})
+  for (const llvm::StringRef flag : {"--target", "--reserve", "--from"})
     if (session.commandLine().has(flag))
       throw UsageError{fmt::format("{} is for one plan, and this file has those of 'rslc plan --all'", flag)};
   readJson(plans, session.compilation().sources, session.diagnostics(), [&](const JsonValue& root) {

@@ -1,3 +1,4 @@
+#include "ir/model/place_limits.h"
 #include "planner/select/obstacles.h"
 #include "tools/driver/pipelines/request_planner.h"
 
@@ -23,20 +24,53 @@ public:
     else
       rsl::print(out_, "These {} cannot be met together{}:\n", count,
                  obstruction.isSmallest ? ", and any fewer can" : "");
-    for (const Obstacle& obstacle : obstruction.obstacles) {
+    for (const Obstacle& obstacle :
+         llvm::ArrayRef(obstruction.obstacles).take_front(selection::MostObstaclesShown)) {
       rsl::print(out_, "  {}:{}: {}{}\n", sources_.name(obstacle.origin.source),
                  sources_.position(obstacle.origin).line, describe(obstacle), ownersOf(obstacle));
+      printNearestMachine(obstacle);
       if (obstacle.nearest)
         rsl::print(out_, "      With all the rest, it can reach {}.\n",
                    formatAmount(*obstacle.nearest, request_.conditions[obstacle.index].dimension));
       else if (obstacle.isEnoughToDrop)
         out_ << "      There is a plan without it.\n";
     }
-    if (std::ranges::none_of(obstruction.obstacles, &Obstacle::isEnoughToDrop))
+    if (count > selection::MostObstaclesShown)
+      rsl::print(out_, "  and {} more.\n", count - selection::MostObstaclesShown);
+    else if (std::ranges::none_of(obstruction.obstacles, &Obstacle::isEnoughToDrop))
       out_ << "Something else is in the way too, so ask again after changing this.\n";
   }
 
+  void print(const selection::Shortfall& shortfall) {
+    const auto taker = llvm::find_if(request_.choices, [&](const Choice& place) {
+      return llvm::is_contained(llvm::make_first_range(place.units), shortfall.attribute);
+    });
+    const Unit unit = taker == request_.choices.end() ? Unit() : taker->unitOf(shortfall.attribute);
+    rsl::print(out_,
+               "There is not enough {}: the places take {}, and the machines that they may use have {}.\n",
+               shortfall.attribute, formatAmount(unit.toBase(shortfall.taken), unit.dimension),
+               formatAmount(unit.toBase(shortfall.offered), unit.dimension));
+  }
+
 private:
+  void printNearestMachine(const Obstacle& obstacle) {
+    if (obstacle.kind != Obstacle::Kind::PlaceCondition)
+      return;
+    const Choice& place = selectionOf(obstacle).choices[obstacle.choice];
+    if (const std::optional<NearestMachine> nearest =
+            findNearestMachine(place, place.conditions[obstacle.index], problem_)) {
+      const Unit unit = place.unitOf(nearest->attribute);
+      rsl::print(out_, "      The {} that any machine has is {}, on {}.\n",
+                 nearest->wantsMore ? "most" : "least",
+                 formatAmount(unit.toBase(nearest->amount), unit.dimension),
+                 printable(problem_.offers.nameOf(nearest->offer)));
+    }
+  }
+
+  const Selection& selectionOf(const Obstacle& obstacle) const {
+    return obstacle.owners.empty() ? request_ : *problem_.offers.portsOf(obstacle.owners.front());
+  }
+
   /// On one line.
   std::string textOf(SourceRange range) const {
     llvm::SmallVector<llvm::StringRef> words;
@@ -44,11 +78,12 @@ private:
     return printable(llvm::join(words, " "));
   }
 
-  std::string textOf(const RequestCondition& condition, const Selection& selection) const {
-    // The conditions of an ad have only the place where it starts.
-    return condition.origin == selection.origin
-               ? printable(requestText(*condition.expr, problem_.environment.exprs))
-               : textOf(condition.origin);
+  /// The conditions of an ad, and those that go without saying, have only the place of their `owner`.
+  std::string textOf(const RequestCondition& condition, SourceRange owner) const {
+    const std::string text = condition.origin == owner
+                                 ? printable(requestText(*condition.expr, problem_.environment.exprs))
+                                 : textOf(condition.origin);
+    return condition.turn.empty() ? text : fmt::format("{}, with {}", text, printable(condition.turn));
   }
 
   std::string ownersOf(const Obstacle& obstacle) const {
@@ -60,13 +95,12 @@ private:
 
   std::string describe(const Obstacle& obstacle) const {
     using enum Obstacle::Kind;
-    const Selection& selection =
-        obstacle.owners.empty() ? request_ : *problem_.offers.portsOf(obstacle.owners.front());
+    const Selection& selection = selectionOf(obstacle);
     const Choice* choice = obstacle.choice == selection::None ? nullptr : &selection.choices[obstacle.choice];
     switch (obstacle.kind) {
-    case Condition: return textOf(selection.conditions[obstacle.index], selection);
+    case Condition: return textOf(selection.conditions[obstacle.index], selection.origin);
     case PlaceCondition:
-      return fmt::format("{}, for '{}'", textOf(choice->conditions[obstacle.index], selection),
+      return fmt::format("{}, for '{}'", textOf(choice->conditions[obstacle.index], choice->origin),
                          printable(choice->name));
     case Policies: return fmt::format("the Requirements of what '{}' takes", printable(choice->name));
     case Objective: return textOf(obstacle.origin) + " must have a value";
@@ -106,8 +140,11 @@ private:
 void explainObstruction(RequestPlanner& planner, const Request& request, const SearchOptions& options,
                         Session& session) {
   const RequestProblem problem = planner.problemOf(request);
-  ObstructionReport(problem, session)
-      .print(selection::findObstruction(problem, planner.sieve(), planner.optionsFrom(options)));
+  ObstructionReport report(problem, session);
+  if (const std::optional<selection::Shortfall> shortfall = selection::findShortfall(problem, options))
+    report.print(*shortfall);
+  else
+    report.print(selection::findObstruction(problem, planner.sieve(), planner.optionsFrom(options)));
 }
 
 } // namespace rsl

@@ -1,4 +1,5 @@
 #include "ir/plan/ledger_holdings.h"
+#include "tools/driver/pipelines/replanning.h"
 #include "tools/driver/pipelines/request_planner.h"
 
 namespace rsl {
@@ -6,8 +7,10 @@ namespace {
 
 class RequestPipeline final : public TargetPipeline {
 public:
-  RequestPipeline(Session& session, const Program& program, const Network& network, const Request& request)
-      : session_(session), request_(request), planner_(session, program, network) {}
+  RequestPipeline(Session& session, const Program& program, const Network& network, Request& request)
+      : session_(session), request_(request), planner_(session, program, network) {
+    setRunning(request, findRunning(session, program, request), program.pool, session.compilation());
+  }
 
   void plan(const PlanHeader& header, const SearchOptions& options) override {
     std::variant<RequestPlan, ExitStatus> outcome = planner_.plan(request_, header, options);
@@ -20,6 +23,8 @@ public:
   }
 
   void load(const JsonValue& stored) override {
+    if (!session_.commandLine().has("--from"))
+      setRunning(request_, readEarlierResidences(stored), planned().offers.pool(), session_.compilation());
     plan_ = readRequestPlan(stored, request_, planned().offers);
     verify();
   }
@@ -45,7 +50,10 @@ public:
   }
 
   void avoid(const Ledger& ledger, double now) override {
-    planner_.holdings = holdingsOf(ledger, now, planned().offers, session_.compilation());
+    const Holdings drained =
+        std::exchange(planner_.holdings, holdingsOf(ledger, now, planned().offers, session_.compilation()));
+    for (const OfferUnit machine : llvm::make_first_range(drained.machines))
+      planner_.holdings.machines[machine].isPicked = true;
   }
 
   void book(Reservation& reservation) const override {
@@ -85,8 +93,7 @@ private:
 
   void emitPlaces(llvm::StringRef path) const {
     Compilation& compilation = session_.compilation();
-    Evaluator evaluator(compilation.environment, compilation.arena);
-    const std::vector<Workload> workloads = workloadsOf(planned(), evaluator);
+    const std::vector<Workload> workloads = workloadsOf(plan_, planner_.problemOf(request_), after_);
     if (workloads.empty())
       compilation.diagnostics.report(Code::CannotEmit, request_.origin,
                                      "'{}' places no component, so there is nothing to run", request_.name);
@@ -116,6 +123,8 @@ private:
       print(out, "  condition {}\n", textOf(condition.expr));
     if (request_.objective)
       print(out, "  {} {}\n", request_.maximizes ? "maximize" : "minimize", textOf(request_.objective));
+    for (const Criterion& criterion : request_.tiebreaks)
+      print(out, "  then {} {}\n", criterion.maximizes ? "maximize" : "minimize", textOf(criterion.expr));
   }
 
   void printSplit(llvm::raw_ostream& out) const {
@@ -128,7 +137,7 @@ private:
   }
 
   Session& session_;
-  const Request& request_;
+  Request& request_;
   RequestPlanner planner_;
   RequestPlan plan_;
   /// With what the plan takes.
@@ -137,7 +146,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<TargetPipeline> makeRequestPipeline(Session& session, const Program& program,
+std::unique_ptr<TargetPipeline> makeRequestPipeline(Session& session, Program& program,
                                                     const Network& network, const Target& target) {
   return std::make_unique<RequestPipeline>(session, program, network,
                                            *std::ranges::find(program.requests, target.name, &Request::name));

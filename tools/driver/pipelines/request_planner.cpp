@@ -1,11 +1,13 @@
 #include "tools/driver/pipelines/request_planner.h"
 
 #include "ir/verify/request_verifier.h"
+#include "tools/driver/pipelines/replanning.h"
 
 namespace rsl {
 
 RequestPlanner::RequestPlanner(Session& session, const Program& program, const Network& network)
-    : session_(session), network_(network), offers_(program.pool, program.ports), currency_(program.currency),
+    : holdings(drainedMachines(session, program.pool)), session_(session), network_(network),
+      offers_(program.pool, program.ports), currency_(program.currency),
       sieve_(offers_, session.compilation().environment) {}
 
 selection::Options RequestPlanner::optionsFrom(const SearchOptions& options) const {
@@ -29,7 +31,9 @@ std::variant<RequestPlan, ExitStatus> RequestPlanner::plan(const Request& reques
   selection::Outcome outcome = search(request, header.strategy, options);
   Diagnostics& diagnostics = session_.diagnostics();
   if (outcome.verdict == Verdict::Infeasible) {
-    const bool isAfterOthers = !holdings.machines.empty() || !holdings.reserved.empty();
+    const bool isAfterOthers =
+        holdings.machines.size() > drainedMachines(session_, offers_.pool()).machines.size() ||
+        !holdings.reserved.empty();
     diagnostics
         .report(Code::Infeasible, request.origin, "nothing {}can meet the request '{}'",
                 isAfterOthers ? "that is left " : "", request.name)
@@ -39,8 +43,9 @@ std::variant<RequestPlan, ExitStatus> RequestPlanner::plan(const Request& reques
     return ExitStatus::Infeasible;
   }
   if (outcome.verdict == Verdict::GaveUp) {
-    const llvm::StringRef advice =
-        header.strategy == "auto" ? "try a higher --effort" : "try --strategy auto";
+    llvm::StringRef advice = header.strategy == "auto" ? "try a higher --effort" : "try --strategy auto";
+    if (options.stopAt && options.mustStop())
+      advice = "try a longer --time-limit";
     diagnostics
         .report(Code::NoPlanFound, request.origin, "'{}' found no plan for '{}'", header.strategy,
                 request.name)
