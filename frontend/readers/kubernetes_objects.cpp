@@ -1,4 +1,5 @@
 #include "frontend/readers/reading.h"
+#include "frontend/readers/rsl_text.h"
 #include "ir/model/kubernetes.h"
 #include "ir/support/json_reader.h"
 
@@ -33,18 +34,32 @@ public:
       readPod(object);
     } else if (kind == "Deployment" || kind == "StatefulSet") {
       readController(object);
-    } else if (llvm::is_contained({"DaemonSet", "Job", "CronJob", "ReplicaSet", "ReplicationController"},
-                                  kind) &&
-               !object["metadata"]["ownerReferences"] && !object["status"]) {
-      reading_.leaveOut(object["kind"].range(),
-                        fmt::format("a {} is left out, so no room is kept for its pods", kind),
-                        "rslc places Deployments and StatefulSets");
+    } else {
+      passOver(object, kind);
     }
   }
 
   size_t count() const { return count_; }
 
 private:
+  /// Most kinds take no room. The pods of those that are running already are counted where they are listed.
+  void passOver(const JsonValue& object, llvm::StringRef kind) {
+    const JsonValue where = object["kind"] ? object["kind"] : object;
+    const std::string version = textOf(object["apiVersion"]);
+    const bool isMisspelt =
+        version == "apps/v1"
+            ? !llvm::is_contained({"DaemonSet", "ReplicaSet", "ControllerRevision"}, kind)
+            : version == "v1" && llvm::is_contained({"node", "pod"}, identifierFrom(kind.lower()));
+    if (isMisspelt)
+      where.fail(fmt::format("{} has no kind '{}'; rslc reads Node, Pod, Deployment and StatefulSet", version,
+                             printable(kind)));
+    const JsonValue spec = object["spec"];
+    if (version != "v1" && !object["status"] && (spec["template"] || spec["jobTemplate"]))
+      reading_.leaveOut(where.range(),
+                        fmt::format("a {} is left out, so no room is kept for its pods", printable(kind)),
+                        "rslc places Deployments and StatefulSets");
+  }
+
   /// YAML lets people leave the quotes off a label such as `true` or `2`.
   std::string textOf(const JsonValue& value) const {
     if (!value || value.isString() || value.isArray())

@@ -56,6 +56,8 @@ private:
     for (const Var var : model_.choices()) {
       if (gang_.choices[var].isDone() || (port != None && (!isDynamic_ || candidates.empty())))
         continue;
+      if (port != None && budget_.isOutOfTime())
+        break;
       if (Ranked found = probe(var); port == None || found.size() < candidates.size())
         std::tie(port, candidates) = std::pair(var, std::move(found));
     }

@@ -18,11 +18,13 @@ public:
             .push_back({&choice, &filling.standpoint, units,
                         choice.beside ? filling.chosen[*choice.beside].data() : nullptr});
     unnumber();
+    llvm::for_each(llvm::concat<Taker>(picks_, places_),
+                   [&](const Taker& taker) { addDistinctMachines(taker); });
     if (numberPicks()) {
       // Offers are packed one after the other, so that one which is full ends the search at once.
-      std::ranges::stable_sort(places_, {}, [](const Taker& place) { return place.units.front().offer; });
-      llvm::for_each(places_, [&](const Taker& place) { addDistinctMachines(place); });
-      numberPlaces(0, true);
+      llvm::append_range(steps_, places_);
+      std::ranges::stable_sort(steps_, {}, [](const Taker& taker) { return taker.unit().offer; });
+      numberFrom(0, true);
     }
     unnumber();
     return isFound_ ? OfferId() : fullOffer_;
@@ -34,11 +36,17 @@ private:
     const Standpoint* standpoint;
     llvm::MutableArrayRef<OfferUnit> units;
     const OfferUnit* beside;
+    /// The one of the `units` that a step of the search is about.
+    size_t member = 0;
+
+    OfferUnit& unit() const { return units[member]; }
   };
   struct Machines {
     /// Those that a place may use and that are not like the rest: picked, placed on, or where a place was.
     std::map<uint32_t, ChangedAttributes> distinct;
     uint32_t nextUnused = 0;
+    /// Those of them where something was, and that a pick may still take.
+    std::set<uint32_t> homes;
   };
 
   /// Whether another numbering could have another outcome.
@@ -70,26 +78,34 @@ private:
     return machines.nextUnused++;
   }
 
-  /// Where `taker` was, if that is a free machine of the offer that it has now.
-  std::optional<uint32_t> takePrevious(const Taker& taker) {
-    const std::optional<OfferUnit> was = taker.choice->previous;
-    if (!was || was->offer != taker.units.front().offer ||
-        was->machine >= problem_.offers.unitsOf(was->offer) || problem_.holdings.find(*was) ||
-        !machines_[was->offer].distinct.try_emplace(was->machine).second)
-      return std::nullopt;
-    return was->machine;
+  void addDistinctMachines(const Taker& taker) {
+    if (const std::optional<OfferUnit> was = taker.choice->previous;
+        was && was->offer == taker.unit().offer && was->machine < problem_.offers.unitsOf(was->offer) &&
+        !problem_.holdings.find(*was)) {
+      machines_[was->offer].distinct[was->machine];
+      machines_[was->offer].homes.insert(was->machine);
+    }
+    if (taker.choice->isPlace())
+      for (const auto& [unit, held] : problem_.holdings.heldOf(taker.unit().offer))
+        if (!held.isPicked)
+          machines_[unit.offer].distinct.try_emplace(unit.machine, held.changed);
   }
 
+  /// Any unused machine will do for a pick, unless its offer has homes. Then the search chooses, for as many
+  /// members as there are of those.
   bool numberPicks() {
-    for (const Taker& pick : picks_)
-      if (const std::optional<uint32_t> machine = takePrevious(pick))
-        pick.units.front().machine = *machine;
-    for (const Taker& pick : picks_) {
-      for (OfferUnit& unit : pick.units) {
-        if (unit.machine == OfferUnit::Unnumbered)
-          unit.machine = takeUnused(unit.offer).value_or(OfferUnit::Unnumbered);
-        if (unit.machine == OfferUnit::Unnumbered) {
-          fullOffer_ = unit.offer;
+    for (Taker pick : picks_) {
+      size_t searched = 0;
+      for (pick.member = 0; pick.member < pick.units.size(); ++pick.member) {
+        const OfferId offer = pick.unit().offer;
+        const size_t homes = machines_[offer].homes.size();
+        searched = pick.member > 0 && pick.units[pick.member - 1].offer == offer ? searched : 0;
+        if (searched++ < homes) {
+          steps_.push_back(pick);
+        } else if (const std::optional<uint32_t> machine = takeUnused(offer)) {
+          pick.unit().machine = *machine;
+        } else {
+          fullOffer_ = offer;
           return false;
         }
       }
@@ -98,38 +114,41 @@ private:
     return true;
   }
 
-  void addDistinctMachines(const Taker& place) {
-    takePrevious(place);
-    for (const auto& [unit, held] : problem_.holdings.heldOf(place.units.front().offer))
-      if (!held.isPicked)
-        machines_[unit.offer].distinct.try_emplace(unit.machine, held.changed);
-  }
-
   /// These three return whether to go on. `isTesting` is false once a place could not be tested.
-  bool numberPlaces(size_t index, bool isTesting) {
-    if (index == places_.size()) {
+  bool numberFrom(size_t index, bool isTesting) {
+    if (index == steps_.size()) {
       isFound_ = true;
       return listener_.onNumbered(isTesting) && doNumbersMatter();
     }
-    const Taker& place = places_[index];
-    const OfferId offer = place.units.front().offer;
+    const Taker& taker = steps_[index];
+    const OfferId offer = taker.unit().offer;
     const bool goesOn =
-        place.beside ? place.beside->offer != offer || tryMachine(place.beside->machine, index, isTesting)
+        taker.beside ? taker.beside->offer != offer || tryMachine(taker.beside->machine, index, isTesting)
                      : tryMachines(index, isTesting);
     if (!goesOn)
       return false;
     fullOffer_ = offer;
-    place.units.front().machine = OfferUnit::Unnumbered;
-    rebind(place);
-    return doNumbersMatter() || (index > 0 && places_[index - 1].units.front().offer == offer);
+    taker.unit().machine = OfferUnit::Unnumbered;
+    rebind(taker);
+    return doNumbersMatter() || (index > 0 && steps_[index - 1].unit().offer == offer);
   }
 
   bool tryMachines(size_t index, bool isTesting) {
-    const OfferId offer = places_[index].units.front().offer;
+    const Taker& taker = steps_[index];
+    const OfferId offer = taker.unit().offer;
     Machines& machines = machines_[offer];
-    for (const uint32_t machine : llvm::to_vector(llvm::make_first_range(machines.distinct)))
+    const bool isPlace = taker.choice->isPlace();
+    auto choice = isPlace ? llvm::to_vector<8>(llvm::make_first_range(machines.distinct))
+                          : llvm::to_vector<8>(machines.homes);
+    std::ranges::stable_partition(
+        choice, [&](uint32_t machine) { return taker.choice->previous == OfferUnit{offer, machine}; });
+    for (const uint32_t machine : choice) {
+      const bool takesHome = !isPlace && machines.homes.erase(machine) > 0;
       if (!tryMachine(machine, index, isTesting))
         return false;
+      if (takesHome)
+        machines.homes.insert(machine);
+    }
     // Unused machines are alike, so one of them stands for all.
     const std::optional<uint32_t> unused = takeUnused(offer);
     if (!unused)
@@ -140,23 +159,23 @@ private:
   }
 
   bool tryMachine(uint32_t machine, size_t index, bool isTesting) {
-    const Taker& place = places_[index];
-    const OfferId offer = place.units.front().offer;
+    const Taker& taker = steps_[index];
+    const OfferId offer = taker.unit().offer;
     budget_.spend(40);
     if (budget_.isSpent()) {
       fullOffer_ = offer;
       return false;
     }
-    place.units.front().machine = machine;
-    rebind(place);
+    taker.unit().machine = machine;
+    rebind(taker);
     ChangedAttributes& state = machines_[offer].distinct[machine];
     const ChangedAttributes before = state;
     const uint64_t unsettled = evaluator_.unsettledReads();
-    const bool fits = !isTesting || !evaluator_.place(*place.choice, *place.standpoint, state);
+    const bool fits = !isTesting || !evaluator_.place(*taker.choice, *taker.standpoint, state);
     const bool isDeferred = evaluator_.unsettledReads() != unsettled;
     hasDeferred_ |= isDeferred;
     const bool isWorthIt = (fits || isDeferred) && (!doNumbersMatter() || listener_.isPromising());
-    const bool goesOn = !isWorthIt || numberPlaces(index + 1, isTesting && !isDeferred);
+    const bool goesOn = !isWorthIt || numberFrom(index + 1, isTesting && !isDeferred);
     state = before;
     return goesOn;
   }
@@ -168,6 +187,8 @@ private:
 
   llvm::SmallVector<Taker, 8> picks_;
   llvm::SmallVector<Taker, 8> places_;
+  /// What the search numbers, in its order.
+  llvm::SmallVector<Taker, 8> steps_;
   std::map<OfferId, Machines> machines_;
   const uint64_t readsAtStart_;
   bool hasDeferred_ = false;

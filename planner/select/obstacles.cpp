@@ -203,7 +203,10 @@ private:
 } // namespace
 
 std::optional<Shortfall> findShortfall(const RequestProblem& problem, const SearchOptions& options) {
-  const std::optional<packing::PackingProblem> packing = packing::formulate(problem, options);
+  // So many conditions can still be read.
+  constexpr size_t FewPlaces = 4;
+  const std::optional<packing::PackingProblem> packing =
+      problem.request.choices.size() > FewPlaces ? packing::formulate(problem, options) : std::nullopt;
   if (!packing)
     return std::nullopt;
   llvm::BitVector isUsable(packing->kinds.size());

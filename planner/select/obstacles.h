@@ -41,8 +41,8 @@ struct Shortfall {
   double offered = 0;
 };
 
-/// Nothing where some place has no machine even alone, since that says more. The obstacles behind a shortfall
-/// would be a condition for each place.
+/// The obstacles behind a shortfall would be a condition for each place. Nothing where those are few, or
+/// where some place has no machine even alone, since that says more.
 std::optional<Shortfall> findShortfall(const RequestProblem& problem, const SearchOptions& options);
 
 /// `problem` is proved to have no binding.

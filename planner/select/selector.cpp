@@ -219,8 +219,10 @@ llvm::ArrayRef<const Strategy*> allStrategies() {
 
 Outcome planRequest(const RequestProblem& problem, Sieve& sieve, const Strategy& strategy,
                     const Options& options) {
-  // Up to so many places, the general search often ends with a proof. Beyond, it seldom finds a good plan.
+  // Where packing does not understand all of a request, the general search goes first with so few places, and
+  // second with up to so many. Beyond that it seldom finds a good plan.
   constexpr size_t FewPlaces = 16;
+  constexpr size_t ManyPlaces = 100;
   const size_t choices = problem.request.choices.size();
   auto searchGenerally = [&] {
     // It goes one call deeper for each choice.
@@ -244,9 +246,9 @@ Outcome planRequest(const RequestProblem& problem, Sieve& sieve, const Strategy&
     return isProved(general) ? general : merged(std::move(general), packed.plan(), problem.request);
   }
   Outcome outcome = packed.plan();
-  return outcome.verdict != Verdict::GaveUp || packed.isPure() || choices > Limits::Recursion
-             ? outcome
-             : searchGenerally();
+  if (isProved(outcome) || packed.isPure() || choices > (outcome.hasPlan() ? ManyPlaces : Limits::Recursion))
+    return outcome;
+  return merged(std::move(outcome), searchGenerally(), problem.request);
 }
 
 bool fillInValues(RequestPlan& plan, const RequestProblem& problem) {

@@ -70,7 +70,82 @@ std::string gangOfLikePicks(Dice& dice) {
                   {});
 }
 
+/// Three nodes, whose machines have the same order in both spellings.
+Twins randomTwinPool(Dice& dice, int mostMachines) {
+  Twins pool;
+  for (int node = 0; node < 3; ++node) {
+    const int count = dice.between(node == 0 ? 2 : 0, std::min(3, mostMachines));
+    mostMachines -= count;
+    const int cpus = dice.between(2, 6);
+    const int memory = dice.between(2, 8);
+    const std::string body =
+        fmt::format("Cpus = {}; Memory = {} GiB; Tier = {}; ", cpus, memory, node) +
+        instanceOf(dice, {"fee = #; slots = 3; ", "fee = 1#; slots = 2; ", "fee = 0.#; slots = #; "}) +
+        instanceOf(dice, {R"(zone = "a"; Rack = "x";)", R"(zone = "b"; Rack = "X";)", R"(zone = "c";)"});
+    pool.counted += fmt::format("node n{} {{ count = {}; {} }}\n", node, count, body);
+    pool.spelt += count == 0 ? fmt::format("node n{} {{ count = 0; {} }}\n", node, body)
+                             : fmt::format("for i in 1..{} {{ node n{}[i] {{ {} }} }}\n", count, node, body);
+  }
+  return pool;
+}
+
 } // namespace
+
+Twins randomPlacement(Dice& dice) {
+  const Twins pool = randomTwinPool(dice, 5);
+  std::string text;
+  for (const char* name : {"A", "B"}) {
+    text += fmt::format("component {} {{ cpus = {}; ", name, dice.between(1, 5) * 0.5);
+    text +=
+        instanceOf(dice, {"", "", "memory = 2 GiB;", "memory = 1 GiB; condition node.Tier != 1;",
+                          "condition node.Cpus >= 2;", "condition node.slots > 0; effect node.slots -= 1;",
+                          "effect node.slots -= 2;", "cost node.fee;",
+                          "effect node.Memory -= node.Tier * 1 GiB;", "condition node.Memory > 3 GiB;"}) +
+        " }\n";
+  }
+  text += "request r {\n" + instanceOf(dice, {"  place a : A;\n", "  place a : A;\n", "  place a : B;\n",
+                                              "  pick a in nodes;\n"});
+  text += instanceOf(dice, {"  place b : B;\n", "  place b : A { cpus = 0.#; }\n", "  place b : B on a;\n"});
+  text += fmt::format("  place w : A count {}", dice.between(1, 3));
+  text +=
+      instanceOf(dice, {";\n", ";\n", " apart;\n", " apart;\n", " apart by zone;\n", " apart by Rack;\n"});
+  const std::vector<std::string> names{"a", "b", "w[0]"};
+  text +=
+      repeated(dice, 0, 2,
+               {"condition a != @", "condition b =!= w[0]", "condition @ == @", "condition a.zone != b.zone",
+                "condition b.Rack != w[0].Rack", "condition !member(@, w)",
+                "condition all(x != b for x in w)", "condition size(used) <= 2", "condition size(used) == 3",
+                "condition sum(used.fee) < 2#", "condition moves <= 2", "condition size(unique(w)) >= 2",
+                "condition @.fee + @.Cpus > #", "condition @ == @ || @.Tier > @.Tier", "connect a -> w"},
+               names);
+  text += repeated(
+      dice, 0, 2,
+      {"minimize sum(used.fee)", "minimize sum(used.fee)", "minimize size(used)", "maximize size(used)",
+       "minimize moves then sum(used.fee)", "minimize sum(m.fee for m in used if m.Tier > 0) then moves",
+       "minimize sum(unique(w).fee)", "minimize # * moves", "maximize sum(w.Tier) then 0 - size(used)",
+       "minimize # * (@ == @ ? 1 : 0)", "maximize min(used.Cpus)", "minimize @.fee / 2",
+       "minimize sum(any(x.Tier == t for x in used) ? # : 0 for t in 0..2)",
+       "minimize any(x.Tier == 1 for x in flatten([a, b, w])) ? # : 0"},
+      names);
+  return {pool.counted + text + "}\n", pool.spelt + text + "}\n"};
+}
+
+Twins randomDeployment(Dice& dice) {
+  const Twins pool = randomTwinPool(dice, 7);
+  std::string text = instanceOf(dice, {"interface X { cross { } }\n", "interface X { cross { cost #; } }\n",
+                                       "interface X;\n"}) +
+                     "interface Y { cross { } }\nlink a -- b;\n";
+  for (const char* ports : {"Source { implements x : X;", "Filter { requires x : X; implements y : Y;",
+                            "Sink { requires y : Y;"}) {
+    text += fmt::format("component {} cpus = {}; ", ports, dice.between(1, 4));
+    text +=
+        instanceOf(dice, {"", "cost node.fee;", "cost #;", "memory = 3 GiB;", "condition node.Tier < 2;"}) +
+        " }\n";
+  }
+  text += R"(node za { zone = "a"; Cpus = 0; } node zb { zone = "b"; Cpus = 0; } deployment d {)" +
+          repeated(dice, 1, 3, {"goal Sink"}, {}) + "}\n";
+  return {pool.counted + text, pool.spelt + text};
+}
 
 std::string randomGang(Dice& dice) {
   const int nodes = dice.between(3, 7);

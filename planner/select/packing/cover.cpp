@@ -189,6 +189,16 @@ Valuation::Valuation(const PackingProblem& problem) {
   for (size_t dimension = 0; dimension < dimensions; ++dimension)
     if (demand[dimension] > 0)
       weights[dimension] = (total > 0 ? prices[dimension] / total : 0) + (LeastShare / demand[dimension]);
+
+  std::vector<std::vector<uint32_t>> kindsOfType(types.size());
+  for (const unsigned kind : isUsable.set_bits())
+    kindsOfType[typeOfKind[kind]].push_back(kind);
+  for (const size_t type : byValueForMoney(types, weights, dimensions)) {
+    std::ranges::stable_sort(kindsOfType[type], std::greater(),
+                             [&](uint32_t kind) { return problem.kinds[kind].machines.size(); });
+    if (!kindsOfType[type].empty())
+      rankedKinds.push_back(std::move(kindsOfType[type]));
+  }
 }
 
 } // namespace rsl::selection::packing

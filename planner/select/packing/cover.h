@@ -73,6 +73,8 @@ struct Valuation {
   /// Kinds that differ only in what a fleet does not see are one type.
   std::vector<MachineType> types;
   std::vector<uint32_t> typeOfKind;
+  /// For each type that an item may use, the best value for money first: its kinds, the most numerous first.
+  std::vector<std::vector<uint32_t>> rankedKinds;
   Sizes prices = {};
   /// Make amounts of the dimensions comparable: like the prices, but none is 0.
   Sizes weights = {};

@@ -92,7 +92,7 @@ private:
       tryBin(item, open.size() <= MostTried ? open[tries] : random_->among(open));
     const size_t kinds = problem_.kinds.size();
     for (size_t tries = 0; tries < std::min(kinds, MostTried); ++tries)
-      tryEmpty(item, kinds <= MostTried ? tries : random_->below(kinds));
+      tryEmpty(item, kinds <= MostTried ? tries : promisingKind(packing_, valuation_, *random_));
   }
 
   void tryEmpty(uint32_t item, uint32_t kind) {
@@ -213,6 +213,14 @@ uint32_t roomyBin(const Packing& packing, const Valuation& valuation, SplitMix& 
   return fillOf(packing.bin(first), valuation) <= fillOf(packing.bin(second), valuation) ? first : second;
 }
 
+uint32_t promisingKind(const Packing& packing, const Valuation& valuation, SplitMix& random) {
+  const size_t reach = 1 + random.below(valuation.rankedKinds.size());
+  const llvm::ArrayRef<uint32_t> kinds =
+      valuation.rankedKinds[random.below(random.chance(0.5) ? reach : valuation.rankedKinds.size())];
+  const uint32_t kind = random.among(kinds);
+  return packing.emptyCount(kind) > 0 ? kind : kinds.front();
+}
+
 void packGreedily(Packing& packing, const Valuation& valuation, Budget& budget) {
   const PackingProblem& problem = packing.problem();
   std::vector<uint32_t> items = packing.unplaced();
@@ -231,7 +239,8 @@ void packGreedily(Packing& packing, const Valuation& valuation, Budget& budget) 
   inserter.insertAll(items);
 }
 
-void ruinAndRecreate(Packing& packing, const Valuation& valuation, SplitMix& random, Budget& budget) {
+void ruinAndRecreate(Packing& packing, const Valuation& valuation, SplitMix& random, Budget& budget,
+                     bool isKick) {
   const PackingProblem& problem = packing.problem();
   const PackingScore before = packing.score();
   packing.checkpoint();
@@ -252,6 +261,9 @@ void ruinAndRecreate(Packing& packing, const Valuation& valuation, SplitMix& ran
     inserter.sendHome(items);
   inserter.insertAll(items);
   budget.spend(32 + (8 * items.size()));
+
+  if (isKick && packing.unplaced().empty())
+    return;
 
   // Of equal packings, one with fuller and emptier bins is nearer to closing one.
   constexpr double MostForgiven = 0.02;

@@ -10,10 +10,14 @@ namespace rsl::selection::packing {
 void packGreedily(Packing& packing, const Valuation& valuation, Budget& budget);
 
 /// Takes some items out, and puts them back as the greedy start would, with noise. It is undone if that is
-/// worse.
-void ruinAndRecreate(Packing& packing, const Valuation& valuation, SplitMix& random, Budget& budget);
+/// worse, unless it is a kick: then only if items are left out.
+void ruinAndRecreate(Packing& packing, const Valuation& valuation, SplitMix& random, Budget& budget,
+                     bool isKick = false);
 
 /// An open bin, more likely one with much room.
 uint32_t roomyBin(const Packing& packing, const Valuation& valuation, SplitMix& random);
+
+/// A kind that has an empty bin if its type has many, more likely one that is good value for money.
+uint32_t promisingKind(const Packing& packing, const Valuation& valuation, SplitMix& random);
 
 } // namespace rsl::selection::packing

@@ -10,7 +10,7 @@ namespace {
 
 /// Enough that their spare room adds up to the difference between two fleets, and few enough for quick steps.
 constexpr size_t MostBinsEmptied = 16;
-constexpr size_t MostOtherKinds = 4;
+constexpr size_t MostOtherKinds = 6;
 constexpr size_t MostFleetSteps = 2000;
 
 /// How many bins of each kind.
@@ -53,7 +53,7 @@ private:
     const uint32_t item = items_.emplace_back(random_.among(packing_.unplaced()));
     Fleet fleet = current_;
     for (size_t tries = 0; tries < MostOtherKinds; ++tries)
-      if (const uint32_t kind = random_.below(problem_.kinds.size()); packing_.emptyCount(kind) > 0)
+      if (const uint32_t kind = promisingKind(packing_, valuation_, random_); packing_.emptyCount(kind) > 0)
         fleet[kind] = current_.lookup(kind) + 1;
     const bool hasAPlace = llvm::any_of(
         fleet, [&](const auto& each) { return problem_.allows(problem_.items[item], each.first); });
@@ -77,9 +77,7 @@ private:
       return std::nullopt;
     Fleet choice = current_;
     for (size_t tries = 0; tries < MostOtherKinds; ++tries)
-      choice.try_emplace(problem_.kinds.size() <= MostOtherKinds ? tries % problem_.kinds.size()
-                                                                 : random_.below(problem_.kinds.size()),
-                         0);
+      choice.try_emplace(promisingKind(packing_, valuation_, random_), 0);
     double limit = -2 * problem_.noise[valuation_.pricedForm];
     std::vector<MachineType> types;
     for (const auto& [kind, count] : choice) {

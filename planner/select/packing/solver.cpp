@@ -19,7 +19,7 @@ public:
   PackingSolver(const PackingProblem& problem, const SearchOptions& options, bool stopsAtFirst)
       : problem_(problem), options_(options), criteria_(stopsAtFirst ? 0 : problem.criteria),
         budget_(options, std::max(1.0, static_cast<double>(problem.items.size()) / ItemsAtUsualWork)),
-        work_(budget_.left()), valuation_(problem), best_(problem, budget_),
+        work_(budget_.left()), valuation_(problem), best_(problem, budget_), kicked_(problem, budget_),
         exact_(problem, valuation_, budget_), random_(options.seed, 0, 0) {}
 
   PackingResult run() {
@@ -30,7 +30,9 @@ public:
     packGreedily(best_, valuation_, budget_);
     budget_.refill(work_);
     for (int64_t work = FirstRoundWork; !isOver(); work *= 2) {
-      searchLocally(work);
+      searchLocally(best_, work);
+      if (isSmall())
+        searchFromKicks(work);
       searchExactly(work);
     }
     if (!best_.isPlan())
@@ -52,15 +54,21 @@ private:
     return isInfeasible_ || (best_.isPlan() && proved_ == criteria_) || budget_.isSpent();
   }
 
+  /// Only then does the local search come to rest early, and branch and bound have a chance.
+  bool isSmall() const {
+    constexpr size_t Few = 40;
+    return problem_.items.size() <= Few;
+  }
+
   /// The two neighbourhoods get equal work where both apply.
-  void searchLocally(int64_t work) {
+  void searchLocally(Packing& packing, int64_t work) {
     constexpr int64_t WorkBetweenReports = 1'000'000;
     for (const int64_t end = budget_.left() - work; budget_.left() > end && !isOver();) {
       const int64_t before = budget_.left();
       const bool isFleetsTurn =
-          fleetsCredit_ > 0 && (!best_.unplaced().empty() || valuation_.pricedForm != Absent);
-      isFleetsTurn ? refleet(best_, valuation_, random_, budget_)
-                   : ruinAndRecreate(best_, valuation_, random_, budget_);
+          fleetsCredit_ > 0 && (!packing.unplaced().empty() || valuation_.pricedForm != Absent);
+      isFleetsTurn ? refleet(packing, valuation_, random_, budget_)
+                   : ruinAndRecreate(packing, valuation_, random_, budget_);
       const int64_t spent = before - budget_.left();
       fleetsCredit_ = isFleetsTurn ? fleetsCredit_ - spent : std::min<int64_t>(fleetsCredit_, 0) + spent;
       if (before / WorkBetweenReports != budget_.left() / WorkBetweenReports)
@@ -69,13 +77,27 @@ private:
     }
   }
 
+  /// Iterated local search: from the best, some steps that may be for the worse, and then down again.
+  void searchFromKicks(int64_t work) {
+    constexpr int64_t WorkOfDescent = 300'000;
+    constexpr size_t MostKicks = 8;
+    for (; work >= WorkOfDescent && best_.isPlan() && !isOver(); work -= WorkOfDescent) {
+      kicked_.assign(best_);
+      for (size_t kicks = 1 + random_.below(MostKicks); kicks > 0; --kicks)
+        ruinAndRecreate(kicked_, valuation_, random_, budget_, /*isKick=*/true);
+      searchLocally(kicked_, WorkOfDescent);
+      if (compareScores(kicked_.score(), best_.score(), problem_) <= 0)
+        best_.assign(kicked_);
+    }
+  }
+
+  /// With many items it ends only where moves pin most of them, which takes little work.
   void searchExactly(int64_t work) {
-    // With many items it ends only where moves pin most of them, which takes little work.
-    constexpr size_t Few = 40;
+    // It goes two calls deeper for each.
     if (problem_.items.size() > Limits::EvaluationDepth)
       return;
-    while (!isOver() && exact_.improve(best_, std::min(proved_ + 1, criteria_),
-                                       problem_.items.size() <= Few ? 2 * work : work / 4)) {
+    while (!isOver() &&
+           exact_.improve(best_, std::min(proved_ + 1, criteria_), isSmall() ? 2 * work : work / 4)) {
       isInfeasible_ = !best_.isPlan();
       proved_ = std::min(proved_ + 1, criteria_);
     }
@@ -88,6 +110,7 @@ private:
   const int64_t work_;
   const Valuation valuation_;
   Packing best_;
+  Packing kicked_;
   ExactPacker exact_;
   SplitMix random_;
 

@@ -80,10 +80,8 @@ private:
 
   /// The conditions of an ad, and those that go without saying, have only the place of their `owner`.
   std::string textOf(const RequestCondition& condition, SourceRange owner) const {
-    const std::string text = condition.origin == owner
-                                 ? printable(requestText(*condition.expr, problem_.environment.exprs))
-                                 : textOf(condition.origin);
-    return condition.turn.empty() ? text : fmt::format("{}, with {}", text, printable(condition.turn));
+    return condition.origin == owner ? printable(requestText(*condition.expr, problem_.environment.exprs))
+                                     : textOf(condition.origin);
   }
 
   std::string ownersOf(const Obstacle& obstacle) const {
@@ -98,7 +96,11 @@ private:
     const Selection& selection = selectionOf(obstacle);
     const Choice* choice = obstacle.choice == selection::None ? nullptr : &selection.choices[obstacle.choice];
     switch (obstacle.kind) {
-    case Condition: return textOf(selection.conditions[obstacle.index], selection.origin);
+    case Condition: {
+      const RequestCondition& condition = selection.conditions[obstacle.index];
+      const bool hasTurn = !condition.turn.empty() && obstacle.owners.size() <= 1;
+      return textOf(condition, selection.origin) + (hasTurn ? ", with " + printable(condition.turn) : "");
+    }
     case PlaceCondition:
       return fmt::format("{}, for '{}'", textOf(choice->conditions[obstacle.index], choice->origin),
                          printable(choice->name));
