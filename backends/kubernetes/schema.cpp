@@ -14,6 +14,7 @@ struct ApiType {
   llvm::StringRef fields;
 };
 
+/// As of Kubernetes 1.34, without the fields that the plan decides.
 constexpr ApiType ApiTypes[] = {
     {"Metadata", "labels:Labels annotations:Labels"},
     {"DeploymentSpec",
@@ -30,7 +31,7 @@ constexpr ApiType ApiTypes[] = {
     {"PodSpec",
      "activeDeadlineSeconds affinity:Affinity automountServiceAccountToken containers:[Container] "
      "dnsConfig:DnsConfig dnsPolicy enableServiceLinks hostAliases:[HostAlias] hostIPC hostNetwork hostPID "
-     "hostUsers hostname imagePullSecrets:[Reference] initContainers:[Container] nodeName "
+     "hostUsers hostname hostnameOverride imagePullSecrets:[Reference] initContainers:[Container] nodeName "
      "nodeSelector:Labels "
      "os:Reference overhead:Amounts preemptionPolicy priority priorityClassName "
      "readinessGates:[ReadinessGate] "
@@ -42,7 +43,8 @@ constexpr ApiType ApiTypes[] = {
      "args:[Text] command:[Text] env:[Variable] envFrom:[EnvSource] image imagePullPolicy "
      "lifecycle:Lifecycle "
      "livenessProbe:Probe name ports:[ContainerPort] readinessProbe:Probe resizePolicy:[ResizePolicy] "
-     "resources:Resources restartPolicy securityContext:ContainerSecurity startupProbe:Probe stdin stdinOnce "
+     "resources:Resources restartPolicy restartPolicyRules:Any securityContext:ContainerSecurity "
+     "startupProbe:Probe stdin stdinOnce "
      "terminationMessagePath terminationMessagePolicy tty volumeDevices:[VolumeDevice] volumeMounts:[Mount] "
      "workingDir"},
     {"PodSecurity",
@@ -64,8 +66,8 @@ constexpr ApiType ApiTypes[] = {
     {"ResizePolicy", "resourceName restartPolicy"},
     {"ContainerPort", "containerPort hostIP hostPort name protocol"},
     {"Variable", "name value:Text valueFrom:VariableSource"},
-    {"VariableSource",
-     "configMapKeyRef:KeyReference fieldRef:FieldReference resourceFieldRef:Any secretKeyRef:KeyReference"},
+    {"VariableSource", "configMapKeyRef:KeyReference fieldRef:FieldReference fileKeyRef:Any "
+                       "resourceFieldRef:Any secretKeyRef:KeyReference"},
     {"KeyReference", "key:Text name:Text optional"},
     {"FieldReference", "apiVersion fieldPath"},
     {"EnvSource", "configMapRef:OptionalReference prefix secretRef:OptionalReference"},
@@ -87,7 +89,8 @@ constexpr ApiType ApiTypes[] = {
      "persistentVolumeClaim:ClaimVolume "
      "secret:SecretVolume csi:Any downwardAPI:Any ephemeral:Any fc:Any image:Any iscsi:Any projected:Any "
      "awsElasticBlockStore:Any azureDisk:Any azureFile:Any cephfs:Any cinder:Any flexVolume:Any "
-     "gcePersistentDisk:Any portworxVolume:Any rbd:Any vsphereVolume:Any"},
+     "gcePersistentDisk:Any portworxVolume:Any rbd:Any vsphereVolume:Any flocker:Any gitRepo:Any "
+     "glusterfs:Any photonPersistentDisk:Any quobyte:Any scaleIO:Any storageos:Any"},
     {"ConfigMapVolume", "defaultMode items:[KeyPath] name optional"},
     {"SecretVolume", "defaultMode items:[KeyPath] optional secretName"},
     {"KeyPath", "key mode path"},

@@ -145,6 +145,13 @@ private:
       else
         ad.set(name, values_.forAd(item, Party::Job, name));
     }
+    // A policy sees replicas as the list that the request does.
+    llvm::MapVector<llvm::StringRef, std::vector<const Expr*>> services;
+    for (const Choice& choice : request.choices)
+      if (!choice.service.empty())
+        services[choice.service].push_back(choice.variable);
+    for (const auto& [name, replicas] : services)
+      ad.set(Symbol(name), Value::code(exprs_.make(Op::EagerList, replicas)));
     request.ad = withChoices(*ad.finish(), request.choices, arena_);
   }
 

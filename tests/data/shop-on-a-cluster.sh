@@ -53,5 +53,6 @@ rslc plan "$shop" prices.rsl --pool kubernetes --set fleet=0 | tail -n 1
 rslc plan "$shop" --from cluster.json | tail -n 1
 kubectl get nodes,pods,deployments -A -o yaml >everything.yaml
 rslc plan everything.yaml prices.rsl | tail -n 1
+# Only the other pod takes room, and both of these nodes have some of the shop's.
 echo 'request shop;' >target.rsl
-rslc convert cluster.yaml target.rsl --to rsl | grep -A1 -E "^node 'm-(5|10)'" | grep Cpus | xargs
+rslc convert cluster.yaml target.rsl --to rsl | grep -A1 -E "^node 'm-(5|10)'" | grep Cpus | LC_ALL=C sort -r | xargs

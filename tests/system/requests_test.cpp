@@ -1,7 +1,12 @@
 // The examples of requests, against results that were worked out apart from the planner.
+#include "ir/support/tolerance.h"
+#include "tests/support/dice.h"
 #include "tests/support/sandbox.h"
 
+#include <fmt/format.h>
 #include <llvm/Support/JSON.h>
+
+#include <set>
 
 namespace rsl::test {
 namespace {
@@ -66,6 +71,56 @@ BOOST_AUTO_TEST_CASE(the_conference_is_what_exhaustive_search_finds) {
   const llvm::json::Value plan = llvm::cantFail(llvm::json::parse(text));
   BOOST_TEST(plan.getAsObject()->getArray("connections")->size() == 10U);
   checkRequestExample("conference.rsl", "", *plan.getAsObject()->getNumber("value"), R"("gateway": "site[)");
+}
+
+BOOST_AUTO_TEST_CASE(the_shop_is_no_dearer_on_200_machines_than_on_30_of_them) {
+  const Sandbox sandbox;
+  auto rentWith = [&](const std::string& flags) {
+    const llvm::json::Value plan = llvm::cantFail(llvm::json::parse(sandbox.output(
+        "rslc plan --format json --set fleet=200 " + word(sourcePath("examples/shop.rsl")) + flags)));
+    BOOST_TEST(*plan.getAsObject()->getBoolean("optimal"));
+    return *plan.getAsObject()->getArray("then")->front().getAsNumber();
+  };
+  const double least = rentWith("");
+  for (uint64_t seed = 0; seed < seedCount(10); ++seed) {
+    Dice dice(seed);
+    std::set<int> drained;
+    while (drained.size() < 170)
+      drained.insert(dice.between(1, 200));
+    std::string flags;
+    for (const int machine : drained)
+      flags += fmt::format(" --drain 'm[{}]'", machine);
+    BOOST_TEST(atMost(least, rentWith(flags)), flags);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(draining_a_machine_of_the_shop_moves_only_its_pods) {
+  // For each machine in use: its pods less the moves, and less those moves that start there.
+  const std::string counts = Sandbox().output("shop=" + word(sourcePath("examples/shop.rsl")) + R"sh(
+    rslc plan $shop -o now.json
+    rslc plan $shop | grep -o 'm\[[0-9]*\]$' | sort | uniq -c | while read -r pods machine; do
+      rslc plan $shop --from now.json --drain "$machine" >next
+      echo $((pods - $(grep -c ' from ' next))) $((pods - $(grep -cF " from $machine " next)))
+    done | sort -u)sh");
+  BOOST_TEST(counts == "0 0\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_time_limit_ends_any_search_for_many_places) {
+  const Sandbox sandbox;
+  sandbox.write("many.rsl", R"(param mixed = false;
+    for i in 1..150 { node m[i] { Cpus = 4 + i % 3 * 4; fee = 2 + i % 3 + i / 1000.0; } }
+    component S;
+    request r {
+      for i in 1..150 { place s[i] : S { cpus = 0.1 * (1 + i * 7 % 30); } }
+      if mixed { pick p in nodes; }
+      minimize sum(any(x.Name == n.Name for x in s) ? n.fee : 0 for n in nodes);
+    })");
+  // At this effort each would take far longer than `timeout` allows.
+  for (const std::string flags : {"", "--set mixed=true", "--strategy gang", "--strategy hybrid-anneal"}) {
+    const int status =
+        sandbox.run("timeout 60 rslc plan many.rsl --effort 9 --time-limit 0.3s " + flags).status;
+    BOOST_TEST((status == 0 || status == 4), flags << ": " << status);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
