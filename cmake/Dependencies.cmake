@@ -20,6 +20,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv>=1.44)
 pkg_check_modules(libsodium REQUIRED IMPORTED_TARGET libsodium)
 
+find_library(CSV_LIBRARY csv REQUIRED)
+
 find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 add_library(rsl_pcre2 INTERFACE)

@@ -13,6 +13,7 @@
 #include "ir/model/compilation.h"
 #include "ir/model/program.h"
 
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <atomic>
@@ -22,6 +23,8 @@ namespace rsl {
 struct FrontendOptions {
   /// The names and texts of `--set`.
   std::vector<std::pair<std::string, std::string>> params;
+  /// For those that come from a file of `--params`.
+  llvm::StringMap<SourceRange> paramPlaces = {};
   /// Without this, the time at which a pool was saved replaces the environment's `now`.
   bool nowIsFixed = false;
   /// Another thread may set this to end the compilation early.

@@ -37,8 +37,8 @@ std::optional<Value> Expander::call(Evaluator& /*evaluator*/, const Expr& call, 
   if (key == "time" && call.operands.empty() && isInTaskCondition())
     return Value::late(&call, dimensions::Plain);
   const bool isForScheduler = !hosted && (!call.builtin || key == "time" || key == "random") && isVerbatim();
-  if (!isForScheduler && (hosted ? hosted->arity != call.operands.size()
-                                 : !call.builtin || !call.builtin->takes(call.operands.size())))
+  if (!isForScheduler &&
+      (hosted ? !hosted->takes(call) : !call.builtin || !call.builtin->takes(call.operands.size())))
     return compilation_.diagnostics.hasErrors() ? Value::poison() : Value::error();
   if (!hosted && !isForScheduler)
     return std::nullopt;
@@ -53,8 +53,8 @@ std::optional<Value> Expander::call(Evaluator& /*evaluator*/, const Expr& call, 
   if (networkFunctionArity(call.name))
     return callNetwork(call, arguments);
   if (!unsizing_)
-    return files_.call(call, arguments.front());
-  const Value known = files_.recall(call, arguments.front());
+    return files_.call(call, arguments);
+  const Value known = files_.recall(call, arguments);
   return known.isPoison() ? unsizing_->giveUp() : known;
 }
 

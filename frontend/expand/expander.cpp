@@ -66,8 +66,8 @@ Expander::Expander(const LoadedProgram& loaded, Scopes& scopes, const AttributeU
                    const FrontendOptions& options, llvm::vfs::FileSystem& files, Compilation& compilation)
     : loaded_(loaded), scopes_(scopes), units_(units), options_(options), compilation_(compilation),
       evaluator_(compilation.environment, compilation.arena, this), reporter_(compilation.diagnostics),
-      files_(files, compilation, evaluator_, reporter_, options), program_(scopes.makeProgram()),
-      nodeDefaults_(adOfDefaults(compilation.arena, addNodeDefaults)),
+      files_(*loaded.root, files, compilation, evaluator_, reporter_, options),
+      program_(scopes.makeProgram()), nodeDefaults_(adOfDefaults(compilation.arena, addNodeDefaults)),
       linkDefaults_(adOfDefaults(compilation.arena, addLinkDefaults)) {}
 
 void Expander::poll() {
@@ -217,7 +217,7 @@ Value Expander::param(Site site) {
   const Value byDefault = asPlainList(evaluator_.eval(*statement.value.expr, site.frame));
   for (const auto& [name, text] : llvm::reverse(options_.params))
     if (name == statement.name.symbol.text())
-      return readParam(statement, text, byDefault, compilation_);
+      return readParam(statement, text, options_.paramPlaces.lookup(name), byDefault, compilation_);
   return byDefault;
 }
 

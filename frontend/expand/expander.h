@@ -174,6 +174,7 @@ private:
   uint32_t roleOfMember(Symbol attribute) override;
   std::optional<Value> asParty(Value handle) override;
   void missed(const Expr& select, const Ad& record) override { reporter_.noteMiss(select, record); }
+  void misread(const Expr& call, Value text) override { reporter_.noteMisread(call, text); }
   void report(const Fault& fault) override { reporter_.report(fault); }
   void poll() override;
 

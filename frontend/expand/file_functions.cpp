@@ -1,9 +1,10 @@
 #include "frontend/expand/file_functions.h"
 
 #include "frontend/loader.h"
-#include "frontend/readers/csv.h"
+#include "frontend/readers/documents.h"
 #include "frontend/readers/glob.h"
 #include "frontend/readers/source_text.h"
+#include "ir/expr/printer.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -12,8 +13,11 @@
 namespace rsl {
 namespace {
 
-std::string keyOfRead(const Expr& call, llvm::StringRef path) {
-  return fmt::format("{} {}", call.name.folded(), path);
+std::string keyOfRead(const Expr& call, llvm::ArrayRef<Value> arguments) {
+  std::string key = fmt::format("{} {}", call.name.folded(), arguments.front().asString());
+  for (const auto [argument, value] : llvm::drop_begin(llvm::zip(call.operands, arguments)))
+    key += fmt::format("\n{}={}", argument->name, value.isLate() ? "" : toText(value));
+  return key;
 }
 
 const Entity* workflowAround(Site site) {
@@ -25,32 +29,35 @@ const Entity* workflowAround(Site site) {
 
 } // namespace
 
-FileFunctions::FileFunctions(llvm::vfs::FileSystem& files, Compilation& compilation, Evaluator& evaluator,
-                             Reporter& reporter, const FrontendOptions& options)
-    : files_(files), compilation_(compilation), evaluator_(evaluator), reporter_(reporter),
-      options_(options) {
+FileFunctions::FileFunctions(const Block& program, llvm::vfs::FileSystem& files, Compilation& compilation,
+                             Evaluator& evaluator, Reporter& reporter, const FrontendOptions& options)
+    : files_(files), compilation_(compilation), evaluator_(evaluator), reporter_(reporter), options_(options),
+      sheets_(program, compilation, evaluator) {
+  reporter.findCell = [this](Value text) { return sheets_.placeOf(text); };
   if (const llvm::ErrorOr<std::string> directory = files.getCurrentWorkingDirectory())
     workingDirectory_ = llvm::StringRef(*directory).rtrim('/').str() + '/';
 }
 
-Value FileFunctions::call(const Expr& call, Value path) {
+Value FileFunctions::call(const Expr& call, llvm::ArrayRef<Value> arguments) {
+  const Value path = arguments.front();
   if (path.isLate())
     return evaluator_.fail(
         {Code::BadValue, &call,
          fmt::format("{}() reads its file before planning, so the path must be known then", call.name)});
   if (!path.isString())
     return evaluator_.refuse(path, call.operand(0), "a path", "a string");
-  const std::string key = keyOfRead(call, path.asString());
+  const std::string key = keyOfRead(call, arguments);
   auto known = results_.find(key);
   if (known == results_.end())
-    known = results_.try_emplace(key, compute(call, path.asString())).first;
+    known = results_.try_emplace(key, compute(call, arguments)).first;
   if (noted_.insert({&*known, workflowAround(reporter_.position().site)}).second)
     noteRead(call, compilation_.arena.save(path.asString()), known->second);
   return known->second;
 }
 
-Value FileFunctions::recall(const Expr& call, Value path) const {
-  const auto known = path.isString() ? results_.find(keyOfRead(call, path.asString())) : results_.end();
+Value FileFunctions::recall(const Expr& call, llvm::ArrayRef<Value> arguments) const {
+  const auto known =
+      arguments.front().isString() ? results_.find(keyOfRead(call, arguments)) : results_.end();
   return known == results_.end() ? Value::poison() : known->second;
 }
 
@@ -64,7 +71,8 @@ void FileFunctions::noteRead(const Expr& call, llvm::StringRef path, Value resul
     read.globbed->paths.push_back(match.asString());
 }
 
-Value FileFunctions::compute(const Expr& call, llvm::StringRef path) {
+Value FileFunctions::compute(const Expr& call, llvm::ArrayRef<Value> arguments) {
+  const llvm::StringRef path = arguments.front().asString();
   const llvm::StringRef function = call.name.folded().text();
   const SourceRange from = reporter_.rangeOf(call.operand(0));
   if (function == "glob")
@@ -82,8 +90,12 @@ Value FileFunctions::compute(const Expr& call, llvm::StringRef path) {
     return Value::poison();
   if (function == "lines")
     return lines(call, compilation_.sources.text(source));
-  const std::optional<std::vector<Value>> rows = readCsv(source, compilation_);
-  return rows ? evaluator_.makeList(*rows, call) : Value::poison();
+  if (function == "csv")
+    return sheets_.read(source, call, arguments);
+  Value result = Value::poison();
+  readDocument(source, function == "json" ? DocumentFormat::Json : DocumentFormat::Yaml, compilation_,
+               [&](const JsonValue& document) { result = valueOfDocument(document, compilation_); });
+  return result;
 }
 
 Value FileFunctions::glob(const Expr& call, llvm::StringRef pattern) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/expand/reporter.h"
+#include "frontend/expand/sheets.h"
 #include "frontend/frontend.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -19,16 +20,17 @@ struct FileRead {
   std::optional<Globbed> globbed;
 };
 
-/// `glob`, `lines`, `csv` and `filesize`, and whatever else an expansion asks of the file system.
+/// `glob`, `lines`, `csv`, `json`, `yaml` and `filesize`, and whatever else an expansion asks of the file
+/// system.
 class FileFunctions {
 public:
-  FileFunctions(llvm::vfs::FileSystem& files, Compilation& compilation, Evaluator& evaluator,
-                Reporter& reporter, const FrontendOptions& options);
+  FileFunctions(const Block& program, llvm::vfs::FileSystem& files, Compilation& compilation,
+                Evaluator& evaluator, Reporter& reporter, const FrontendOptions& options);
 
-  /// Each function reads a path only once.
-  Value call(const Expr& call, Value path);
+  /// The first argument is the path. Each function reads it only once for the same arguments.
+  Value call(const Expr& call, llvm::ArrayRef<Value> arguments);
   /// What that has given before, or poison.
-  Value recall(const Expr& call, Value path) const;
+  Value recall(const Expr& call, llvm::ArrayRef<Value> arguments) const;
   llvm::ArrayRef<FileRead> reads() const { return reads_; }
 
   /// The one spelling of a path: relative to the working directory if it is inside, with no `.`, no `..`
@@ -47,7 +49,7 @@ public:
   const std::string& observations() const { return observations_; }
 
 private:
-  Value compute(const Expr& call, llvm::StringRef path);
+  Value compute(const Expr& call, llvm::ArrayRef<Value> arguments);
   void noteRead(const Expr& call, llvm::StringRef path, Value result);
   Value glob(const Expr& call, llvm::StringRef pattern);
   Value lines(const Expr& call, llvm::StringRef text);
@@ -57,6 +59,7 @@ private:
   Evaluator& evaluator_;
   Reporter& reporter_;
   const FrontendOptions& options_;
+  Sheets sheets_;
   std::string workingDirectory_;
   std::vector<FileRead> reads_;
   llvm::DenseSet<std::pair<const void*, const Entity*>> noted_;

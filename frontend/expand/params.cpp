@@ -26,8 +26,14 @@ std::optional<Value> readAs(Value byDefault, llvm::StringRef text, Compilation& 
 std::optional<Value> readList(llvm::ArrayRef<Value> byDefault, llvm::StringRef text,
                               Compilation& compilation) {
   const Value whole = evaluateText(text, compilation);
-  if (whole.isEagerList() && llvm::none_of(whole.asList(), [](Value item) { return item.isExceptional(); }))
-    return whole;
+  if (whole.isEagerList() && llvm::none_of(whole.asList(), [](Value item) { return item.isExceptional(); })) {
+    // In JSON and YAML, a quantity is a string.
+    llvm::SmallVector<Value> items(whole.asList());
+    for (Value& item : items)
+      if (item.isString() && !byDefault.empty() && byDefault.front().isQuantity())
+        item = readAs(byDefault.front(), item.asString(), compilation).value_or(item);
+    return Value::list(compilation.arena.copy(items));
+  }
   if (isEmptyRecord(whole) || text.trim().empty())
     return Value::list({});
 
@@ -64,32 +70,43 @@ std::optional<Value> readAs(Value byDefault, llvm::StringRef text, Compilation& 
 
 } // namespace
 
-Value readParam(const Statement& param, llvm::StringRef text, Value byDefault, Compilation& compilation) {
+Value readParam(const Statement& param, llvm::StringRef text, SourceRange place, Value byDefault,
+                Compilation& compilation) {
   if (const std::optional<Value> value = readAs(byDefault, text, compilation))
     return *value;
   const std::string wanted = byDefault.isInteger() ? "a whole number" : describe(byDefault);
+  const Code code = byDefault.isQuantity() ? Code::DimensionMismatch : Code::BadValue;
+  if (place) {
+    compilation.diagnostics
+        .report(code, place, "'{}' must be {}, like its default", param.name.symbol, wanted)
+        .note(param.name.range, "it is declared here")
+        .help(byDefault.isQuantity()
+                  ? fmt::format("give it with a unit, as in 5 {}", typicalUnit(byDefault.dimension()))
+                  : "");
+    return Value::poison();
+  }
   compilation.diagnostics
-      .report(byDefault.isQuantity() ? Code::DimensionMismatch : Code::BadValue, param.name.range,
-              "--set {}={}: '{}' must be {}, like its default", param.name.symbol, text, param.name.symbol,
-              wanted)
+      .report(code, param.name.range, "--set {}={}: '{}' must be {}, like its default", param.name.symbol,
+              text, param.name.symbol, wanted)
       .help(byDefault.isQuantity() ? fmt::format("give it with a unit, as in --set {}=5{}", param.name.symbol,
                                                  typicalUnit(byDefault.dimension()))
                                    : "");
   return Value::poison();
 }
 
-void checkParamNames(const Block& root, llvm::ArrayRef<std::pair<std::string, std::string>> params,
-                     Diagnostics& diagnostics) {
+void checkParamNames(const Block& root, const FrontendOptions& options, Diagnostics& diagnostics) {
   std::vector<std::string> known;
   for (const Statement& statement : root.statements)
     if (statement.kind == StatementKind::Param)
       known.push_back(statement.name.symbol.text().str());
-  for (const auto& [name, text] : params) {
+  for (const auto& [name, text] : options.params) {
     if (llvm::is_contained(known, name))
       continue;
     NearMiss nearMiss(name);
     llvm::for_each(known, [&](const std::string& candidate) { nearMiss.offer(candidate); });
-    diagnostics.report(Code::UnknownParam, {}, "--set: the program has no param '{}'", name)
+    const SourceRange place = options.paramPlaces.lookup(name);
+    diagnostics
+        .report(Code::UnknownParam, place, "{}the program has no param '{}'", place ? "" : "--set: ", name)
         .suggest(nearMiss)
         .help(known.empty() ? fmt::format("declare it with 'param {} = ...;'", name)
                             : "it has " + listed(known));

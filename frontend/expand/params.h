@@ -1,16 +1,16 @@
 #pragma once
 
+#include "frontend/frontend.h"
 #include "frontend/syntax/syntax.h"
-#include "ir/model/compilation.h"
 
 namespace rsl {
 
 /// Reads the text of `--set` as the type of the param's default. Poison, after a diagnostic, if it does not
-/// fit.
-Value readParam(const Statement& param, llvm::StringRef text, Value byDefault, Compilation& compilation);
+/// fit. `place` is where a file has that text, if one does.
+Value readParam(const Statement& param, llvm::StringRef text, SourceRange place, Value byDefault,
+                Compilation& compilation);
 
 /// Reports each `--set` that names no `param` in `root`.
-void checkParamNames(const Block& root, llvm::ArrayRef<std::pair<std::string, std::string>> params,
-                     Diagnostics& diagnostics);
+void checkParamNames(const Block& root, const FrontendOptions& options, Diagnostics& diagnostics);
 
 } // namespace rsl

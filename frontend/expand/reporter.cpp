@@ -2,6 +2,7 @@
 
 #include "frontend/names/scopes.h"
 #include "frontend/names/vocabulary.h"
+#include "ir/expr/printer.h"
 
 namespace rsl {
 namespace {
@@ -108,12 +109,20 @@ void Reporter::report(const Fault& fault) {
       diagnostics_.report(fault.code, rangeOf(*fault.where), "{}", fault.message).help(fault.help);
   if (const ExprSyntax* where = fault.missingUnit.empty() ? nullptr : locate(*fault.where))
     offerUnit(diagnostic, *where, fault.missingUnit);
+  for (const auto& [call, text] : misreads_)
+    if (llvm::is_contained(call->operands, fault.where))
+      noteCell(diagnostic, text);
   if (!position_.calls.empty())
     if (const ExprSyntax* call = findInStatement(*position_.site.statement, *position_.calls.front().second))
       diagnostic.note(call->range, "in this call");
   withOrigin(diagnostic, position_.site);
   if (fault.code == Code::Limit)
     throw ExpansionStopped();
+}
+
+void Reporter::noteCell(Diagnostic& diagnostic, Value text) const {
+  if (const auto cell = findCell(text))
+    diagnostic.note(cell->first, fmt::format("it is in this row, in the column '{}'", cell->second));
 }
 
 void Reporter::noteMiss(const Expr& where, Miss miss) {
@@ -166,6 +175,12 @@ void Reporter::refuse(Site site, const ExprSyntax& syntax, Value value, llvm::St
   if (value.isUndefined() && misses_.contains(origin))
     return explainMiss(site, misses_.lookup(origin));
   const ExprSyntax* culprit = origin ? syntax.find(origin) : nullptr;
+  if (const auto misread = misreads_.find(origin); misread != misreads_.end() && value.isError())
+    return noteCell(
+        report(site, Code::BadValue, (culprit ? culprit : &syntax)->range, "{} is not a number",
+               misread->second.asString().empty() ? "empty text" : toText(misread->second))
+            .help(R"(correct it, or give such text a value, as in isError(real(x)) ? 0 : real(x))"),
+        misread->second);
   report(site, Code::BadValue, (culprit ? culprit : &syntax)->range, "{} must be {}, but this is {}", what,
          wanted, describe(value))
       .help(origin && value.isError() ? likelyCause(*origin).str() : "");

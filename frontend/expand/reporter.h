@@ -37,6 +37,11 @@ public:
   /// Gives `undefined`, and remembers why in case that is refused.
   Value noteMiss(const Expr& where, Entity& entity, Symbol name);
 
+  /// Remembers what `call` could not read as a number, in case its result is refused.
+  void noteMisread(const Expr& call, Value text) { misreads_[&call] = text; }
+  /// Gives the row and the column of a string that is a sheet's cell.
+  std::function<std::optional<std::pair<SourceRange, Symbol>>(Value text)> findCell;
+
   /// Where `expr` is written in what is being evaluated, or null.
   const ExprSyntax* locate(const Expr& expr) const;
   SourceRange rangeOf(const Expr& expr) const;
@@ -57,9 +62,12 @@ private:
   void noteMiss(const Expr& where, Miss miss);
   void explainMiss(Site site, const Miss& miss);
 
+  void noteCell(Diagnostic& diagnostic, Value text) const;
+
   Diagnostics& diagnostics_;
   Position position_;
   llvm::DenseMap<const Expr*, Miss> misses_;
+  llvm::SmallDenseMap<const Expr*, Value> misreads_;
 };
 
 /// `first` and `second` may be one place, in a loop.

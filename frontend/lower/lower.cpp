@@ -121,7 +121,7 @@ private:
 Pool lowerPoolAlone(Expander& expander) { return LazyPool(expander).take(); }
 
 Program lowerProgram(Expander& expander, LoadedProgram& loaded) {
-  checkParamNames(*loaded.root, expander.options().params, expander.compilation().diagnostics);
+  checkParamNames(*loaded.root, expander.options(), expander.compilation().diagnostics);
 
   LazyPool pool(expander);
   evaluateConstants(expander);

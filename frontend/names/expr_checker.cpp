@@ -100,12 +100,39 @@ void ExprChecker::checkArguments(const ExprSyntax& call, const Statement& callee
     report(*fault);
 }
 
+void ExprChecker::checkOptions(const ExprSyntax& call, const HostFunction& function) {
+  const std::string help =
+      fmt::format("after the path it takes, by name, {}", fmt::join(function.options, ", "));
+  if (call.operands.empty())
+    diagnostics_.report(Code::BadArguments, call.range, "{}() needs a path", function.name);
+  llvm::SmallDenseSet<Symbol> given;
+  for (const auto [position, argument] : llvm::enumerate(call.operands)) {
+    const Symbol name = argument.expr->name;
+    if ((argument.expr->op == Op::Field) != (position >= function.arity)) {
+      diagnostics_
+          .report(Code::BadArguments, argument.range, "{}() does not take this argument", function.name)
+          .help(help);
+    } else if (position >= function.arity && !llvm::is_contained(function.options, name.text())) {
+      NearMiss nearMiss(name.text());
+      llvm::for_each(function.options, [&](llvm::StringRef option) { nearMiss.offer(option); });
+      diagnostics_
+          .report(Code::BadArguments, argument.nameRange, "{}() has no argument '{}'", function.name, name)
+          .suggest(nearMiss)
+          .help(help);
+    } else if (position >= function.arity && !given.insert(name).second) {
+      diagnostics_.report(Code::BadArguments, argument.nameRange, "'{}' is given twice", name);
+    }
+  }
+}
+
 void ExprChecker::checkCall(const ExprSyntax& call) {
   const Expr& expr = *call.expr;
   if (const Site function = Scopes::findFunction(*site_.frame, expr.name))
     return checkArguments(call, *function.statement);
 
   const HostFunction* hosted = findHostFunction(expr.name);
+  if (hosted && !hosted->options.empty())
+    return checkOptions(call, *hosted);
   if (hosted || expr.builtin) {
     const size_t count = expr.operands.size();
     if (hosted ? count != hosted->arity : !expr.builtin->takes(count))

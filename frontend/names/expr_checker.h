@@ -2,6 +2,7 @@
 
 #include "frontend/names/attribute_units.h"
 #include "frontend/names/scopes.h"
+#include "frontend/names/vocabulary.h"
 
 namespace rsl {
 
@@ -34,6 +35,7 @@ private:
   bool visitOperands(const ExprSyntax& syntax);
   void visitRecord(const ExprSyntax& record);
   void checkName(const ExprSyntax& name);
+  void checkOptions(const ExprSyntax& call, const HostFunction& function);
   void checkCall(const ExprSyntax& call);
   void checkDimensions(const ExprSyntax& syntax);
   bool isBound(Symbol name) const;

@@ -141,10 +141,20 @@ std::optional<Engine> engineNamed(Symbol name) {
   return key == "kubernetes" ? std::optional(Engine::Kubernetes) : std::nullopt;
 }
 
+bool HostFunction::takes(const Expr& call) const {
+  return call.operands.size() >= arity &&
+         llvm::all_of(call.operands.drop_front(arity), [&](const Expr* argument) {
+           return argument->op == Op::Field && llvm::is_contained(options, argument->name.text());
+         });
+}
+
 llvm::ArrayRef<HostFunction> hostFunctions() {
-  static constexpr HostFunction Functions[] = {{"glob", 1},     {"lines", 1},   {"csv", 1},
-                                               {"filesize", 1}, {"latency", 2}, {"bandwidth", 2},
-                                               {"hops", 2},     {"links", 1},   {"classad", 1}};
+  static constexpr llvm::StringRef SheetArguments[] = {"section", "skip",      "units",
+                                                       "totals",  "separator", "quote"};
+  static constexpr HostFunction Functions[] = {{"glob", 1},    {"lines", 1},     {"csv", 1, SheetArguments},
+                                               {"json", 1},    {"yaml", 1},      {"filesize", 1},
+                                               {"latency", 2}, {"bandwidth", 2}, {"hops", 2},
+                                               {"links", 1},   {"classad", 1}};
   return Functions;
 }
 

@@ -49,6 +49,11 @@ std::optional<Engine> engineNamed(Symbol name);
 struct HostFunction {
   llvm::StringRef name;
   size_t arity;
+  /// The named arguments that may follow.
+  llvm::ArrayRef<llvm::StringRef> options = {};
+
+  /// Whether the call has those arguments, and after them only such options.
+  bool takes(const Expr& call) const;
 };
 llvm::ArrayRef<HostFunction> hostFunctions();
 const HostFunction* findHostFunction(Symbol name);

@@ -1,9 +1,6 @@
 #include "frontend/readers/sheet_layout.h"
 
-#include "frontend/readers/source_text.h"
-
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <map>
 
@@ -12,207 +9,203 @@ namespace {
 
 using SheetRows = llvm::ArrayRef<SheetRow>;
 
-/// The separator of a sheet of one column.
-constexpr char NoSeparator = '\0';
+/// The separator and the header are looked for in this many.
 constexpr size_t RowsSampled = 200;
 
-/// A table that was copied out of Markdown has one at each end.
-bool isFence(const SheetRow& row) { return row.usedWidth() == 1 && row.cells.front().starts_with("```"); }
+/// What is between the brackets of a row such as `[Data]`, or nothing.
+llvm::StringRef sectionOpenedBy(const SheetRow& row) {
+  llvm::StringRef name = row.cell(0);
+  return !row.isComment && row.filledCount() == 1 && name.consume_front("[") && name.consume_back("]") ? name
+                                                                                                       : "";
+}
 
-class RowSplitter {
+class TableFinder {
 public:
-  RowSplitter(SourceId source, llvm::StringRef text, size_t start, char separator)
-      : whole_{source, 0, 0}, text_(text), at_(start), separator_(separator) {}
+  TableFinder(SourceId source, const SheetOptions& options, const llvm::StringSet<>& wanted,
+              Compilation& compilation)
+      : source_(source), text_(compilation.sources.text(source)), options_(options), wanted_(wanted),
+        diagnostics_(compilation.diagnostics) {}
 
-  /// Fences and rows with nothing in them are left out, and comments do not count towards `mostRows`.
-  Sheet split(size_t mostRows) {
-    bool followsGap = false;
-    while (at_ < text_.size() && mostRows > 0) {
-      SheetRow next = row();
-      next.followsGap = std::exchange(followsGap, next.usedWidth() == 0 || isFence(next));
-      if (followsGap)
-        continue;
-      mostRows -= next.isComment ? 0 : 1;
-      sheet_.rows.push_back(std::move(next));
-    }
-    return std::move(sheet_);
+  std::optional<SheetTable> find() {
+    size_t start = 0;
+    for (size_t line = 0; line < options_.skip.value_or(0) && start < text_.size(); ++line)
+      start = std::min(text_.find('\n', start), text_.size() - 1) + 1;
+    // Excel may name the separator on a first line of its own.
+    const bool isNamed = text_.starts_with_insensitive("sep=") && text_.substr(5).starts_with('\n');
+    start = std::max<size_t>(start, isNamed ? 6 : 0);
+    SheetTable table{options_.separator ? *options_.separator
+                     : isNamed          ? text_[4]
+                                        : guessSeparator(start),
+                     {}};
+    table.rows = split(start, table.separator);
+    if (!keepSection(table.rows) || !dropTitles(table.rows))
+      return std::nullopt;
+    llvm::erase_if(table.rows, std::mem_fn(&SheetRow::isComment));
+    if (!options_.separator && !isNamed)
+      joinValuesOfOneColumn(table);
+    return table;
   }
 
 private:
-  SheetRow row() {
-    const size_t start = at_;
-    SheetRow row;
-    row.isComment = text_.substr(at_).ltrim(' ').starts_with('#');
-    if (row.isComment)
-      at_ = text_.find('#', at_) + 1;
-    for (bool hasMore = true; hasMore;) {
-      row.cells.push_back(row.isComment ? trimSpaces(untilSeparator()).str() : cell());
-      hasMore = at_ < text_.size() && text_[at_] == separator_;
-      at_ = std::min(at_ + 1, text_.size());
+  std::vector<SheetRow> split(size_t start, char separator, size_t most = SIZE_MAX) const {
+    return splitRows(source_, text_, start, {separator, options_.quote.value_or('"')}, most);
+  }
+
+  size_t wantedIn(const SheetRow& row) const {
+    llvm::StringSet<> names;
+    for (const llvm::StringRef cell : row.cells)
+      if (const std::string name = cell.lower(); wanted_.contains(name))
+        names.insert(name);
+    return names.size();
+  }
+
+  /// The one with which a row names the most columns that are read, and then the most rows are of one width.
+  char guessSeparator(size_t start) const {
+    char best = SheetDialect::None;
+    std::tuple<size_t, size_t, size_t> bestScore;
+    for (const char separator : {',', '\t', ';', '|'}) {
+      size_t named = 0;
+      std::map<size_t, size_t> rowsOfWidth;
+      for (const SheetRow& row : split(start, separator, RowsSampled)) {
+        named = std::max(named, wantedIn(row));
+        if (!row.isComment && row.cells.size() > 1)
+          ++rowsOfWidth[row.cells.size()];
+      }
+      for (const auto& [width, rows] : rowsOfWidth)
+        if (const std::tuple score(named, rows, width); score > bestScore)
+          std::tie(best, bestScore) = std::pair(separator, score);
     }
-    row.range = whole_.slice(start, text_.slice(start, at_).rtrim('\n').size());
-    return row;
+    return best;
   }
 
-  llvm::StringRef untilSeparator() {
-    const size_t start = at_;
-    while (at_ < text_.size() && text_[at_] != separator_ && text_[at_] != '\n')
-      ++at_;
-    return text_.slice(start, at_);
+  /// Under a header of one cell, what looked like a separator is a part of the values. Empty cells show that
+  /// it is one after all.
+  void joinValuesOfOneColumn(SheetTable& table) const {
+    if (table.rows.empty() || table.rows.front().cells.size() > 1)
+      return;
+    for (SheetRow& row : table.rows)
+      if (row.cells.size() > 1 && row.filledCount() == row.cells.size())
+        row.cells.assign(1, text_.slice(row.range.begin, row.range.end).trim().str());
   }
 
-  std::string cell() {
-    const size_t quote = text_.find_first_not_of(' ', at_);
-    if (quote == llvm::StringRef::npos || text_[quote] != '"')
-      return trimSpaces(untilSeparator()).str();
-    std::string content;
-    for (at_ = quote + 1; at_ < text_.size(); ++at_) {
-      if (text_[at_] != '"') {
-        content += text_[at_];
+  bool keepSection(std::vector<SheetRow>& rows) {
+    auto opens = [](const SheetRow& row) { return !sectionOpenedBy(row).empty(); };
+    const bool isList = llvm::all_of(rows, [](const SheetRow& row) { return row.cells.size() == 1; });
+    if (!options_.section && (llvm::none_of(rows, opens) || (isList && !opens(rows.front()))))
+      return true;
+    std::vector<std::string> names;
+    std::vector<size_t> chosen;
+    for (const auto [at, row] : llvm::enumerate(rows)) {
+      if (!opens(row))
         continue;
-      }
-      ++at_;
-      if (!text_.substr(at_).starts_with('"'))
-        return trimSpaces(content + untilSeparator().str()).str();
-      content += '"';
+      names.push_back(row.cells.front());
+      if (options_.section ? sectionOpenedBy(row).equals_insensitive(*options_.section)
+                           : at + 1 < rows.size() && wantedIn(rows[at + 1]) > 0)
+        chosen.push_back(at);
     }
-    sheet_.unclosedQuote = whole_.slice(quote, 1);
-    return content;
+    // A mark under a table may only divide its rows.
+    const auto first = llvm::find_if(rows, opens);
+    const bool dividesATable = std::any_of(rows.begin(), first, [&](auto& row) { return wantedIn(row) > 0; });
+    if (chosen.size() != 1 || (dividesATable && !options_.section))
+      return refuseSections(first == rows.end() ? SourceRange{source_, 0, 0} : first->range, names,
+                            chosen.size());
+    rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(chosen.front()) + 1);
+    rows.erase(llvm::find_if(rows, opens), rows.end());
+    return true;
   }
 
-  SourceRange whole_;
+  bool refuseSections(SourceRange place, const std::vector<std::string>& names, size_t matches) {
+    if (options_.section)
+      diagnostics_
+          .report(Code::BadFormat, place, "this sheet has {} section [{}]",
+                  matches == 0 ? "no" : "more than one", *options_.section)
+          .help(names.empty() ? "" : "it has " + listed(names));
+    else
+      diagnostics_.report(Code::BadFormat, place, "this sheet has the sections {}", listed(names))
+          .help(fmt::format(R"(choose one, as in csv(path, section = "{}"))",
+                            llvm::StringRef(names.back()).trim("[]")));
+    return false;
+  }
+
+  /// Many tools start the header with `#`. Unlike a comment, it is as wide as the row under it.
+  static bool mayBeHeader(SheetRows rows, size_t at) {
+    return !rows[at].isComment || (at + 1 < rows.size() && !rows[at + 1].isComment &&
+                                   rows[at].usedWidth() <= rows[at + 1].cells.size() &&
+                                   rows[at].cells.size() >= rows[at + 1].usedWidth());
+  }
+
+  /// Whether the first row has a name for each column in which another has something.
+  static bool namesEveryColumn(SheetRows rows) {
+    return llvm::all_of(rows.drop_front(), [&](const SheetRow& row) {
+      return row.isComment || llvm::all_of(llvm::seq(row.cells.size()), [&](size_t column) {
+               return row.cells[column].empty() || !rows.front().cell(column).empty();
+             });
+    });
+  }
+
+  /// The header is the first row that names the most columns which the program reads. Where none names any,
+  /// it is the first row, or the first after an empty one, that names every column.
+  bool dropTitles(std::vector<SheetRow>& rows) {
+    const SheetRows sample = SheetRows(rows).take_front(RowsSampled);
+    const size_t first = llvm::find_if_not(rows, std::mem_fn(&SheetRow::isComment)) - rows.begin();
+    size_t header = first;
+    size_t most = first < rows.size() ? wantedIn(rows[first]) : 0;
+    for (size_t at = 0; at < sample.size() && (at < first || !options_.skip); ++at)
+      if (wantedIn(sample[at]) > most && mayBeHeader(rows, at))
+        std::tie(header, most) = std::pair(at, wantedIn(sample[at]));
+    if (header == rows.size())
+      return true;
+    if (most == 0 && !options_.skip && !findUnreadHeader(rows, header))
+      return false;
+    rows.erase(rows.begin(), rows.begin() + static_cast<ptrdiff_t>(header));
+    rows.front().isComment = false;
+    return true;
+  }
+
+  bool findUnreadHeader(SheetRows rows, size_t& header) {
+    const SheetRow& first = rows[header];
+    if (header > 0 && mayBeHeader(rows, header - 1) && rows[header - 1].cells.size() > 1 &&
+        llvm::none_of(rows[header - 1].cells, [](llvm::StringRef cell) { return cell.contains(' '); }))
+      return refuseHeader(rows[header - 1], "a comment", "take the '#' off if it is the header", first);
+    if (namesEveryColumn(rows.drop_front(header)))
+      return true;
+    // Rows of one cell are no table, if an empty row sets them apart from one.
+    const SheetRows table =
+        rows.drop_while([](const SheetRow& row) { return row.isComment || row.filledCount() == 1; });
+    if (!table.empty() && table.front().followsEmptyRow && namesEveryColumn(table)) {
+      header = rows.size() - table.size();
+      return true;
+    }
+    const auto* wider = llvm::find_if(rows.drop_front(header), [&](const SheetRow& row) {
+      return !row.isComment && row.filledCount() > first.filledCount();
+    });
+    return wider == rows.end() ||
+           refuseHeader(first, "a title",
+                        fmt::format("give csv() skip = {} if it is the header", linesAbove(first)), *wider);
+  }
+
+  size_t linesAbove(const SheetRow& row) const { return text_.take_front(row.range.begin).count('\n'); }
+
+  bool refuseHeader(const SheetRow& row, llvm::StringRef otherRole, const std::string& ifHeader,
+                    const SheetRow& next) {
+    diagnostics_.report(Code::BadFormat, row.range, "this row may be the header, or {}", otherRole)
+        .note(next.range, "or this is the header")
+        .help(fmt::format("{}; if not, give csv() skip = {}", ifHeader, linesAbove(next)));
+    return false;
+  }
+
+  SourceId source_;
   llvm::StringRef text_;
-  size_t at_;
-  char separator_;
-  Sheet sheet_;
+  const SheetOptions& options_;
+  const llvm::StringSet<>& wanted_;
+  Diagnostics& diagnostics_;
 };
-
-/// The separator that cuts the most rows into the same number of cells.
-char guessSeparator(SourceId source, llvm::StringRef text) {
-  char best = NoSeparator;
-  std::pair<size_t, size_t> bestScore;
-  for (const char separator : {',', '\t', ';', '|'}) {
-    std::map<size_t, size_t> rowsOfWidth;
-    for (const SheetRow& row : RowSplitter(source, text, 0, separator).split(RowsSampled).rows)
-      if (!row.isComment && row.cells.size() > 1)
-        ++rowsOfWidth[row.cells.size()];
-    for (const auto& [width, rows] : rowsOfWidth) {
-      if (std::pair(rows, width) > bestScore) {
-        best = separator;
-        bestScore = {rows, width};
-      }
-    }
-  }
-  return best;
-}
-
-bool hasSeveralWords(llvm::StringRef cell) { return cell.contains(' '); }
-/// A number or a path, which few columns are called.
-bool looksLikeData(llvm::StringRef cell) {
-  return (!cell.empty() && llvm::isDigit(cell.front())) || cell.find_first_of("./") != llvm::StringRef::npos;
-}
-
-/// Whether the first row has a plain word above a column in which every cell has a digit or is a path.
-bool standsOut(SheetRows rows) {
-  auto isCoded = [](llvm::StringRef cell) {
-    return looksLikeData(cell) || llvm::any_of(cell, llvm::isDigit);
-  };
-  const auto& names = rows.front().cells;
-  return rows.size() > 1 && llvm::none_of(names, looksLikeData) &&
-         llvm::any_of(llvm::seq(names.size()), [&](size_t column) {
-           return !names[column].empty() && !isCoded(names[column]) &&
-                  llvm::all_of(rows.drop_front().take_front(RowsSampled), [&](const SheetRow& row) {
-                    return column < row.cells.size() && isCoded(row.cells[column]);
-                  });
-         });
-}
-
-/// How many rows stand above the header. A row that fills little of the table's width may be a title or a
-/// header that names few columns, so it takes a further sign to drop it.
-size_t countTitles(SheetRows rows, char separator) {
-  size_t width = 0;
-  for (const SheetRow& row : rows)
-    width = std::max(width, row.usedWidth());
-  const SheetRows table = rows.drop_while([&](const SheetRow& row) {
-    const bool isOnePhrase = row.cells.size() - llvm::count(row.cells, "") == 1 && width > 2 &&
-                             llvm::any_of(row.cells, hasSeveralWords);
-    return 2 * row.usedWidth() <= width || isOnePhrase || (row.cells.size() < width && row.cells.size() <= 2);
-  });
-  const SheetRows titles = rows.drop_back(table.size());
-  if (titles.empty() || table.empty())
-    return 0;
-  const SheetRow& header = table.front();
-  const size_t alike =
-      llvm::count_if(table, [&](const SheetRow& row) { return row.cells.size() >= header.usedWidth(); });
-  if (2 * alike <= table.size())
-    return 0;
-  const bool isProse = llvm::any_of(titles.front().cells, hasSeveralWords) && separator != '|' &&
-                       !looksLikeData(header.cells.front());
-  const bool isApart = header.followsGap && !looksLikeData(header.cells.front());
-  return isProse || isApart || standsOut(table) ? titles.size() : 0;
-}
-
-/// Whether the first row names groups of columns, with the merged cells empty, above the real header.
-bool startsWithGroups(SheetRows rows) {
-  if (rows.size() < 3)
-    return false;
-  const auto& groups = rows[0].cells;
-  const auto empty = static_cast<size_t>(llvm::count(groups, ""));
-  return empty > 1 && groups.size() - empty > 1 && !llvm::is_contained(rows[1].cells, "") &&
-         standsOut(rows.drop_front());
-}
-
-/// Many tools start the header with `#`. It differs from a comment in having a word for each column.
-bool isMarkedHeader(const SheetRow& comment, const SheetRow& next, llvm::StringRef text) {
-  if (next.followsGap || comment.usedWidth() != next.cells.size() ||
-      llvm::any_of(comment.cells, hasSeveralWords) || llvm::any_of(comment.cells, looksLikeData))
-    return false;
-  const bool touchesMark = !text.substr(comment.range.begin).ltrim(' ').starts_with("# ");
-  return llvm::any_of(next.cells, looksLikeData) || (touchesMark && comment.cells.size() > 1);
-}
-
-/// Drops the comments, but for one that is the header. Returns whether there was such a one.
-bool dropComments(std::vector<SheetRow>& rows, llvm::StringRef text) {
-  const auto first = llvm::find_if_not(rows, std::mem_fn(&SheetRow::isComment));
-  const auto above = first == rows.begin() || first == rows.end() ? rows.end() : first - 1;
-  std::vector<SheetRow> sample;
-  for (const SheetRow& row : llvm::ArrayRef(rows).drop_front(first - rows.begin()).take_front(RowsSampled))
-    if (!row.isComment)
-      sample.push_back(row);
-  const bool isHeader = above != rows.end() && isMarkedHeader(*above, *first, text) && !standsOut(sample);
-  if (isHeader)
-    above->isComment = false;
-  llvm::erase_if(rows, std::mem_fn(&SheetRow::isComment));
-  return isHeader;
-}
-
-Sheet sheetWith(SourceId source, llvm::StringRef text, size_t start, char separator) {
-  Sheet sheet = RowSplitter(source, text, start, separator).split(text.size());
-  if (dropComments(sheet.rows, text))
-    return sheet;
-  size_t above = countTitles(sheet.rows, separator);
-  above += startsWithGroups(SheetRows(sheet.rows).drop_front(above)) ? 1 : 0;
-  sheet.rows.erase(sheet.rows.begin(), sheet.rows.begin() + above);
-  return sheet;
-}
 
 } // namespace
 
-size_t SheetRow::usedWidth() const {
-  return llvm::find_if(llvm::reverse(cells), [](const std::string& cell) { return !cell.empty(); }).base() -
-         cells.begin();
-}
-
-Sheet findSheet(SourceId source, llvm::StringRef text) {
-  // Excel may name the separator on a first line of its own.
-  if (text.starts_with_insensitive("sep=") && text.substr(5).starts_with('\n'))
-    return sheetWith(source, text, 6, text[4]);
-  const char separator = guessSeparator(source, text);
-  Sheet sheet = sheetWith(source, text, 0, separator);
-  // Under a header of one cell, what looked like a separator is a part of the values.
-  if (separator != NoSeparator && !sheet.rows.empty() && sheet.rows.front().cells.size() == 1)
-    return sheetWith(source, text, sheet.rows.front().range.begin, NoSeparator);
-  return sheet;
+std::optional<SheetTable> findTable(SourceId source, const SheetOptions& options,
+                                    const llvm::StringSet<>& wanted, Compilation& compilation) {
+  return TableFinder(source, options, wanted, compilation).find();
 }
 
 } // namespace rsl

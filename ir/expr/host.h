@@ -69,6 +69,9 @@ public:
   /// Hears that a record lacks what `select` asks for, in case the undefined result is refused later.
   virtual void missed(const Expr& /*select*/, const Ad& /*record*/) {}
 
+  /// Hears that `call` has been given text that is no number.
+  virtual void misread(const Expr& /*call*/, Value /*text*/) {}
+
   virtual void report(const Fault& /*fault*/) {}
 
   /// Called every few thousand steps. A host stops an evaluation by throwing.

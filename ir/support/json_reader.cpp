@@ -136,6 +136,9 @@ JsonValue::operator bool() const { return node_ && node_->type != JsonType::null
 bool JsonValue::isString() const { return node_ && node_->type == JsonType::string; }
 bool JsonValue::isArray() const { return node_ && node_->type == JsonType::array; }
 
+bool JsonValue::isObject() const { return node_ && node_->type == JsonType::object; }
+bool JsonValue::isBoolean() const { return node_ && node_->type == JsonType::boolean; }
+
 SourceRange JsonValue::range() const {
   const SourceRange start{source_, 0, 0};
   return node_ ? start.slice(node_->offset, node_->length) : start;
@@ -158,13 +161,20 @@ JsonValue JsonValue::required(llvm::StringRef key) const {
   return member;
 }
 
-std::vector<llvm::StringRef> JsonValue::keys() const {
-  std::vector<llvm::StringRef> result;
+std::vector<std::pair<llvm::StringRef, JsonValue>> JsonValue::members() const {
+  std::vector<std::pair<llvm::StringRef, JsonValue>> result;
   if (*this) {
     const Node& object = expect(*this, node_, JsonType::object, "an object");
     for (const Node* member = &object + 1; member != &object + object.extent; member += member->extent)
-      result.push_back(member->key);
+      result.emplace_back(member->key, JsonValue(member, source_));
   }
+  return result;
+}
+
+std::vector<llvm::StringRef> JsonValue::keys() const {
+  std::vector<llvm::StringRef> result;
+  for (const auto& [key, member] : members())
+    result.push_back(key);
   return result;
 }
 

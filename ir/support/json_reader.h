@@ -21,12 +21,15 @@ public:
   SourceRange range() const;
   bool isString() const;
   bool isArray() const;
+  bool isObject() const;
+  bool isBoolean() const;
 
   /// A member of an object; absent if there is none, or if this is absent itself.
   JsonValue operator[](llvm::StringRef key) const;
   JsonValue required(llvm::StringRef key) const;
   /// The names of an object's members; none if it is absent.
   std::vector<llvm::StringRef> keys() const;
+  std::vector<std::pair<llvm::StringRef, JsonValue>> members() const;
   /// Of an array; none if it is absent.
   std::vector<JsonValue> elements() const;
 

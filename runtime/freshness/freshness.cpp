@@ -168,12 +168,12 @@ void Freshness::judgeInputs(const TaskOutline& outline, const Success& success, 
       if (const std::optional<WrittenFile> written = journal.writtenAt(watched.path);
           written && written->isTemporary)
         now = written->stamp;
-    if (const Comparison found =
-            now.empty() ? Comparison() : stamper.compare(watched.path, before, now, {waits});
+    if (const StampComparison found =
+            now.empty() ? StampComparison() : stamper.compare(watched.path, before, now, {waits});
         !found.isSame())
       raise(judgement,
-            found.result == Comparison::Result::Unknown ? Judgement::Kind::Unknown
-                                                        : Judgement::Kind::Outdated,
+            found.result == StampComparison::Result::Unknown ? Judgement::Kind::Unknown
+                                                             : Judgement::Kind::Outdated,
             fmt::format("its input {} has changed", found.path));
   }
 }
@@ -211,13 +211,13 @@ void Freshness::judgeOutputs(TaskId task, const Success& success, bool waits, Ju
     const bool isMissing =
         now.empty() || (isDirectoryStamp(now) && isSymbolicLink(path.str()) &&
                         stamper.listingOf(now).size() == 1 && stamper.listingOf(recorded[path]).size() > 1);
-    const Comparison found =
-        isMissing ? Comparison() : stamper.compare(path, recorded[path], now, {waits, true});
+    const StampComparison found =
+        isMissing ? StampComparison() : stamper.compare(path, recorded[path], now, {waits, true});
     if (isMissing && output.temporary)
       judgement.gone.push_back(position);
     else if (isMissing)
       raise(judgement, Judgement::Kind::Outdated, fmt::format("its output {} is missing", path));
-    else if (found.result == Comparison::Result::Unknown)
+    else if (found.result == StampComparison::Result::Unknown)
       raise(judgement, Judgement::Kind::Unknown, "");
     else if (!found.isSame() && isByAnotherTask(success.end.task, path, now))
       raise(judgement, Judgement::Kind::Outdated,

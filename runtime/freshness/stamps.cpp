@@ -11,7 +11,7 @@
 namespace rsl {
 namespace {
 
-using Likeness = Comparison::Result;
+using Likeness = StampComparison::Result;
 using Digest = std::array<uint8_t, 16>;
 
 /// Hashing this much takes about as long as starting a task.
@@ -212,14 +212,14 @@ bool Stamper::wasTemporary(llvm::StringRef path, llvm::StringRef stamp) {
   }
 }
 
-Comparison Stamper::compare(llvm::StringRef path, llvm::StringRef recorded, llvm::StringRef current,
-                            ComparisonRules rules) {
+StampComparison Stamper::compare(llvm::StringRef path, llvm::StringRef recorded, llvm::StringRef current,
+                                 ComparisonRules rules) {
   if (recorded == current)
     return {};
   if (!isDirectoryStamp(recorded) || !isDirectoryStamp(current))
     return {compareFiles(path, recorded, current, rules.waits), path.str()};
 
-  Comparison worst;
+  StampComparison worst;
   std::map<std::string, std::string> old = listingOf(recorded);
   for (const auto& [member, stamp] : listingOf(current)) {
     const std::string inside = joinedPath(path, member);

@@ -24,7 +24,7 @@ std::string digestOfText(llvm::StringRef text);
 
 inline bool isDirectoryStamp(llvm::StringRef stamp) { return stamp.contains('/'); }
 
-struct Comparison {
+struct StampComparison {
   enum class Result : uint8_t {
     Same,
     /// A large file has the same size as before, and is still being hashed.
@@ -55,8 +55,8 @@ public:
   /// Never waits for a large file.
   std::string stamp(llvm::StringRef path);
   /// In a directory, by-products count for nothing, nor do temporary files that have been deleted.
-  Comparison compare(llvm::StringRef path, llvm::StringRef recorded, llvm::StringRef current,
-                     ComparisonRules rules);
+  StampComparison compare(llvm::StringRef path, llvm::StringRef recorded, llvm::StringRef current,
+                          ComparisonRules rules);
   /// Records what a task has added to a directory that it reads, which had the stamp `before`.
   void noteByProducts(llvm::StringRef directory, llvm::StringRef before);
   /// The paths inside a directory, with their stamps.
@@ -75,8 +75,8 @@ private:
   std::string hash(const Descriptor& file) const;
   /// With its digest, if that is known or `waits`.
   std::string resolved(llvm::StringRef path, llvm::StringRef stamp, bool waits, bool& isPending);
-  Comparison::Result compareFiles(llvm::StringRef path, llvm::StringRef recorded, llvm::StringRef current,
-                                  bool waits);
+  StampComparison::Result compareFiles(llvm::StringRef path, llvm::StringRef recorded,
+                                       llvm::StringRef current, bool waits);
   bool wasTemporary(llvm::StringRef path, llvm::StringRef stamp);
 
   Journal& journal_;

@@ -1,6 +1,7 @@
 // Every other reader: encodings, sample sheets, traces, networks, pools and Globus jobs.
 #include "frontend/readers/formats.h"
 #include "frontend/readers/csv.h"
+#include "frontend/readers/params_file.h"
 #include "frontend/readers/source_text.h"
 #include "tests/fuzz/harness.h"
 
@@ -13,7 +14,8 @@ void rsl::fuzz::tryInput(llvm::StringRef bytes) {
     return;
   const Format* format = recogniseFormat(compilation.sources.text(source));
   if (!format) {
-    std::ignore = readCsv(source, compilation);
+    std::ignore = readCsv(source, {}, {"id", "sample"}, compilation);
+    std::ignore = readParamsFile(source, compilation);
     return;
   }
   // Most inputs end in the reader, which is far quicker than a whole compilation.

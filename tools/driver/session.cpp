@@ -26,6 +26,19 @@ SourceId Session::readText(llvm::StringRef path) {
   return source;
 }
 
+llvm::ArrayRef<ParamSetting> Session::paramsFromFiles() {
+  if (paramsFromFiles_)
+    return *paramsFromFiles_;
+  std::vector<ParamSetting>& all = paramsFromFiles_.emplace();
+  for (const llvm::StringRef path : commandLine_.values("--params")) {
+    const std::optional<std::vector<ParamSetting>> settings = readParamsFile(readText(path), compilation_);
+    if (!settings)
+      throw CommandFailed();
+    llvm::append_range(all, *settings);
+  }
+  return all;
+}
+
 void Session::stopOnErrors() const {
   if (compilation_.diagnostics.hasErrors())
     throw CommandFailed();

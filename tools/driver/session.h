@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/readers/params_file.h"
 #include "ir/model/compilation.h"
 #include "tools/driver/command_line.h"
 
@@ -34,6 +35,8 @@ public:
 
   /// A file named on the command line, as clean text. Fails the command if it cannot be had.
   SourceId readText(llvm::StringRef path);
+  /// What the files of `--params` set, in order. They are read once.
+  llvm::ArrayRef<ParamSetting> paramsFromFiles();
   /// Fails the command if any error has been reported.
   void stopOnErrors() const;
   /// Prints the diagnostics so far to standard error.
@@ -54,6 +57,7 @@ private:
   llvm::raw_ostream& err_;
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_;
   Compilation compilation_;
+  std::optional<std::vector<ParamSetting>> paramsFromFiles_;
 
   std::chrono::steady_clock::time_point startTime_ = std::chrono::steady_clock::now();
   std::vector<std::pair<llvm::StringRef, std::chrono::steady_clock::time_point>> phaseEnds_;

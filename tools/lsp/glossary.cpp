@@ -120,6 +120,8 @@ std::string describeFunction(Symbol name) {
       {"glob", "`glob(pattern)` gives the matching paths, sorted."},
       {"lines", "`lines(path)` gives a file's lines that are not blank."},
       {"csv", "`csv(path)` gives a record of strings for each row of a sheet."},
+      {"json", "`json(path)` gives the records, lists and scalars of a file of JSON."},
+      {"yaml", "`yaml(path)` gives the records, lists and scalars of a file of YAML."},
       {"filesize", "`filesize(path)` gives a file's size."},
       {"latency", "`latency(a, b)` is the summed latency of the route."},
       {"bandwidth", "`bandwidth(a, b)` is the least bandwidth on the route."},

@@ -38,6 +38,8 @@ Value numericArgument(const BuiltinCall& call, size_t index) {
   const std::string text = call[index].asString().rtrim().str();
   char* end = nullptr;
   std::ignore = std::strtod(text.c_str(), &end);
+  if (Host* host = call.evaluator.host(); host && (end == text.c_str() || *end != '\0'))
+    host->misread(call.expr, call[index]);
   if (end == text.c_str() || *end == '\0')
     return call[index];
   return call.evaluator.fail(

@@ -7,7 +7,7 @@ namespace {
 
 ExitStatus runIr(Session& session) {
   const CommandLine& commandLine = session.commandLine();
-  CompiledTarget compiled(session, commandLine.operands(), overridesFrom(commandLine));
+  CompiledTarget compiled(session, commandLine.operands(), overridesFrom(session));
   session.flushDiagnostics();
   dump(compiled.program().pool, session.out());
   compiled.pipeline().printIr(session.out(), commandLine.value("--after"));

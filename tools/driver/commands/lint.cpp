@@ -25,7 +25,7 @@ ExitStatus explainCode(Session& session, llvm::StringRef typed) {
 }
 
 LintOptions lintOptionsFrom(Session& session) {
-  const Overrides overrides = overridesFrom(session.commandLine());
+  const Overrides overrides = overridesFrom(session);
   return {frontendOptions(session, overrides), overrides.deadline, overrides.budget};
 }
 

@@ -10,7 +10,7 @@ ExitStatus runPlan(Session& session) {
   const llvm::StringRef path = commandLine.value("-o").value_or("-");
   const bool isJson =
       commandLine.value("--format").value_or(path.ends_with(".json") ? "json" : "text") == "json";
-  const Access access = accessFor(overridesFrom(commandLine));
+  const Access access = accessFor(overridesFrom(session));
   if (commandLine.has("--all"))
     return planAllRequests(session, isJson, [&](llvm::StringRef text) {
       return writeResultFile(

@@ -62,7 +62,7 @@ ExitStatus runWhy(Session& session) {
   if (commandLine.has(JobsFlag.name) || commandLine.has(MachinesFlag.name))
     return explainJobs(session);
   const SearchOptions options = searchOptionsFrom(session);
-  CompiledTarget compiled(session, commandLine.operands(), overridesFrom(commandLine));
+  CompiledTarget compiled(session, commandLine.operands(), overridesFrom(session));
   session.flushDiagnostics();
   compiled.pipeline().explain(options);
   return ExitStatus::Done;

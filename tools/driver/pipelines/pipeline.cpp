@@ -96,6 +96,7 @@ void printPasses(llvm::ArrayRef<PassPrinter> passes, std::optional<llvm::StringR
 std::vector<Flag> programFlags(std::vector<Flag> own) {
   own.insert(own.end(),
              {{"--target", "NAME", "The workflow, request or deployment, if there are several"},
+              {"--params", "FILE", "Override params from JSON or YAML; may be repeated"},
               {"--set", "NAME=VALUE", "Override a param; may be repeated"},
               {"--pool", "htcondor|slurm|kubernetes", "Add the machines that this scheduler has now"},
               {"--ttl", "TIME", "Ask it again only after this long; 5min by default"},
@@ -124,7 +125,10 @@ std::vector<Flag> planningFlags(std::vector<Flag> own) {
   return own;
 }
 
-Overrides overridesFrom(const CommandLine& commandLine, Overrides stored) {
+Overrides overridesFrom(Session& session, Overrides stored) {
+  const CommandLine& commandLine = session.commandLine();
+  for (const ParamSetting& setting : session.paramsFromFiles())
+    stored.params.emplace_back(setting.name, setting.text);
   for (const llvm::StringRef setting : commandLine.values("--set")) {
     const auto [name, text] = setting.split('=');
     if (name.empty() || !setting.contains('='))
@@ -144,8 +148,14 @@ Access accessFor(const Overrides& overrides, const Workflow& workflow) {
              : Access::OwnerOnly;
 }
 
-FrontendOptions frontendOptions(const Session& session, const Overrides& overrides) {
+FrontendOptions frontendOptions(Session& session, const Overrides& overrides) {
+  llvm::StringMap<SourceRange> places;
+  for (const ParamSetting& setting : session.paramsFromFiles())
+    places[setting.name] = setting.place;
+  for (const llvm::StringRef setting : session.commandLine().values("--set"))
+    places.erase(setting.split('=').first);
   return {.params = overrides.params,
+          .paramPlaces = std::move(places),
           .nowIsFixed = session.commandLine().has("--now"),
           .recallGlob = session.recallGlob,
           .target = session.commandLine().value("--target").value_or("").str()};
@@ -229,7 +239,7 @@ std::unique_ptr<CompiledTarget>
 CompiledTarget::planned(Session& session, llvm::ArrayRef<llvm::StringRef> paths, OnInterrupt onInterrupt) {
   // A wrong flag is refused before anything is read.
   searchOptionsFrom(session);
-  auto compiled = std::make_unique<CompiledTarget>(session, paths, overridesFrom(session.commandLine()));
+  auto compiled = std::make_unique<CompiledTarget>(session, paths, overridesFrom(session));
   compiled->plan(onInterrupt);
   return compiled;
 }
@@ -240,8 +250,8 @@ std::unique_ptr<CompiledTarget> CompiledTarget::withStoredPlan(Session& session,
   Diagnostics& diagnostics = session.diagnostics();
   readJson(plan, session.compilation().sources, diagnostics, [&](const JsonValue& root) {
     const PlanHeader header = readPlanHeader(root);
-    compiled = std::make_unique<CompiledTarget>(
-        session, paths, overridesFrom(session.commandLine(), header.overrides), header.name);
+    compiled = std::make_unique<CompiledTarget>(session, paths, overridesFrom(session, header.overrides),
+                                                header.name);
     if (header.kind != kindName(compiled->target_.kind))
       root["kind"].fail(fmt::format("this is a plan for a {}, but '{}' is a {}", header.kind,
                                     compiled->target_.name, kindName(compiled->target_.kind)));
@@ -264,7 +274,7 @@ std::unique_ptr<CompiledTarget> CompiledTarget::unplannedOrStored(Session& sessi
   searchOptionsFrom(session);
   return commandLine.has(PlanFlag.name)
              ? plannedOrStored(session)
-             : std::make_unique<CompiledTarget>(session, commandLine.operands(), overridesFrom(commandLine));
+             : std::make_unique<CompiledTarget>(session, commandLine.operands(), overridesFrom(session));
 }
 
 void CompiledTarget::emit(llvm::StringRef to, llvm::StringRef path) {

@@ -73,8 +73,8 @@ std::vector<Flag> planningFlags(std::vector<Flag> own = {});
 inline constexpr Flag PinFlag{"--pin", "", "Send each job to its planned host, not to any like it"};
 inline constexpr Flag PlanFlag{"--plan", "PLAN", "Take this saved plan instead of planning"};
 
-/// The `--set`s of the command line, after those in `stored`.
-Overrides overridesFrom(const CommandLine& commandLine, Overrides stored = {});
+/// What `stored` has, then `--params`, then `--set`; the last for a name wins.
+Overrides overridesFrom(Session& session, Overrides stored = {});
 
 /// The values of `--set` may be secrets.
 inline Access accessFor(const Overrides& overrides) {
@@ -89,7 +89,7 @@ void refuseFlagsForOthers(const Session& session, const Target& target, const Po
 SearchOptions searchOptionsFrom(const Session& session);
 llvm::StringRef strategyFrom(const Session& session);
 
-FrontendOptions frontendOptions(const Session& session, const Overrides& overrides);
+FrontendOptions frontendOptions(Session& session, const Overrides& overrides);
 
 /// Nothing if there were errors.
 std::optional<Program> compileFiles(Session& session, llvm::ArrayRef<llvm::StringRef> paths,

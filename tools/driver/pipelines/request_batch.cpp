@@ -128,7 +128,7 @@ ExitStatus planAllRequests(Session& session, bool asJson, llvm::function_ref<boo
   PlanHeader header;
   header.kind = "request";
   header.strategy = strategyFrom(session);
-  header.overrides = overridesFrom(commandLine);
+  header.overrides = overridesFrom(session);
   const std::optional<Program> program = compileFiles(session, commandLine.operands(), header.overrides);
   if (program && program->requests.empty())
     session.diagnostics()
@@ -155,8 +155,8 @@ ExitStatus verifyAllRequests(Session& session, SourceId plans, llvm::ArrayRef<ll
     if (stored.empty())
       root.fail("there is no plan in this array");
     // They were made in one run, so they share their inputs.
-    const std::optional<Program> program = compileFiles(
-        session, paths, overridesFrom(session.commandLine(), readPlanHeader(stored.front()).overrides));
+    const std::optional<Program> program =
+        compileFiles(session, paths, overridesFrom(session, readPlanHeader(stored.front()).overrides));
     session.stopOnErrors();
     warnIfStale(stored.front(), *program, session.diagnostics());
     session.flushDiagnostics();
