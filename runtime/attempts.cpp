@@ -98,7 +98,8 @@ AttemptEnd AttemptKeeper::describeEnd(const Attempt& attempt, AttemptOutcome out
           {}};
 }
 
-void AttemptKeeper::succeed(const Attempt& attempt, const AttemptBegin& begin) {
+void AttemptKeeper::succeed(const Attempt& attempt, const AttemptBegin& begin,
+                            llvm::ArrayRef<FileEntry> added) {
   AttemptEnd end = describeEnd(attempt, AttemptOutcome::Done);
   end.files = outputs_.describe(attempt.task(), begin);
   // What its own job has fetched or written was not there when it began.
@@ -108,6 +109,14 @@ void AttemptKeeper::succeed(const Attempt& attempt, const AttemptBegin& begin) {
           llvm::is_contained(llvm::map_range(attempt.outline.fetched, std::mem_fn(&FetchedInput::path)),
                              file.path))
         end.files.push_back(std::move(file));
+  llvm::append_range(end.files, added);
+  // Nobody knows which content the task has read, so a restore of the old one must not make it up to date.
+  for (const FileEntry& file : begin.files)
+    if (file.kind == FileEntry::Kind::Input && !isDirectoryStamp(file.stamp) && attempt.after.empty())
+      if (const std::string now = freshness_.stamper.stamp(file.path);
+          !now.empty() && freshness_.stamper.compare(file.path, file.stamp, now, {.waits = false}).result ==
+                              StampComparison::Result::Different)
+        end.files.push_back({FileEntry::Kind::Input, file.path, "0:changed"});
   const std::string key = taskKey(end.task);
   end.packed = logs_.pack(key);
   if (!journal_.append(end.record()))
@@ -117,6 +126,27 @@ void AttemptKeeper::succeed(const Attempt& attempt, const AttemptBegin& begin) {
     outputs_.dropAside(attempt.task());
 }
 
+/// Nothing tells a task's index from a sample that arrives while it runs, so the user is told once.
+std::vector<FileEntry> AttemptKeeper::noteByProducts(const AttemptBegin& begin) {
+  std::vector<FileEntry> added;
+  for (const FileEntry& file : begin.files) {
+    if (file.kind != FileEntry::Kind::Input || !isDirectoryStamp(file.stamp))
+      continue;
+    const std::vector<FileEntry> found =
+        freshness_.stamper.noteByProducts(file.path, file.stamp, journal_.recordsOf(begin.task).success());
+    const auto isNews = [&](const FileEntry& each) {
+      return !journal_.find("extra", each.path).empty() && !journal_.writtenAt(each.path);
+    };
+    if (const auto first = llvm::find_if(found, isNews);
+        first != found.end() && !hasToldOfByProducts_.exchange(true))
+      journal_.append(noteRecord(
+          "added", begin.task,
+          fmt::format("{} is taken as its by-product; if it is new data, use --force", first->path)));
+    llvm::append_range(added, found);
+  }
+  return added;
+}
+
 void AttemptKeeper::conclude(Attempt& attempt, const std::string& returned, bool isAdopted) {
   if (!attempt.hasStarted)
     return;
@@ -124,9 +154,7 @@ void AttemptKeeper::conclude(Attempt& attempt, const std::string& returned, bool
   const AttemptBegin begin = AttemptBegin::from(journal_.recordsOf(workflow_.tasks[task].name).begin);
   if (!returned.empty())
     attempt.trouble = outputs_.bringHome(task, begin, returned);
-  for (const FileEntry& file : begin.files)
-    if (file.kind == FileEntry::Kind::Input && isDirectoryStamp(file.stamp) && returned.empty())
-      freshness_.stamper.noteByProducts(file.path, file.stamp);
+  const std::vector<FileEntry> added = returned.empty() ? noteByProducts(begin) : std::vector<FileEntry>();
 
   attempt.hasSucceeded = attempt.exit && attempt.exit->status == 0 && attempt.trouble.empty();
   for (const Output& output : workflow_.outputs[task]) {
@@ -137,7 +165,7 @@ void AttemptKeeper::conclude(Attempt& attempt, const std::string& returned, bool
     }
   }
   if (attempt.hasSucceeded)
-    succeed(attempt, begin);
+    succeed(attempt, begin, added);
   else if (!isAdopted)
     outputs_.keepFailed(task, begin);
 }

@@ -46,13 +46,15 @@ public:
 
 private:
   AttemptEnd describeEnd(const Attempt& attempt, AttemptOutcome outcome) const;
-  void succeed(const Attempt& attempt, const AttemptBegin& begin);
+  std::vector<FileEntry> noteByProducts(const AttemptBegin& begin);
+  void succeed(const Attempt& attempt, const AttemptBegin& begin, llvm::ArrayRef<FileEntry> added);
 
   Freshness& freshness_;
   const Workflow& workflow_;
   Journal& journal_;
   OutputKeeper outputs_;
   LogKeeper logs_;
+  std::atomic<bool> hasToldOfByProducts_ = false;
 };
 
 /// "exit status 141, SIGPIPE: ...". `errors` are the last lines of its standard error.

@@ -1,5 +1,6 @@
 // The life of one job, from its arrival to what its end means for its tasks.
 #include "backends/shell/requests.h"
+#include "ir/expr/interpolation.h"
 #include "runtime/controller.h"
 
 namespace rsl {
@@ -60,9 +61,9 @@ void Controller::takeJudgement(TaskId task, const Judgement& judgement) {
     journal_.append(makeRecord("pass", name));
     pass(task);
   } else if (judgement.kind == Judgement::Kind::Edited) {
-    stopStarting(fmt::format(
-        "{} has been changed since '{}' wrote it. Keep it with --adopt, or delete it to make it again.",
-        judgement.reason, name));
+    stopStarting(fmt::format("{} has been changed since '{}' wrote it. Keep it with --adopt --only {}, or "
+                             "delete it to make it again.",
+                             judgement.reason, name, shellWord(name)));
   } else {
     tellReason(task, judgement.reason);
   }
@@ -223,7 +224,7 @@ void Controller::settle(const Attempt& attempt, const JobEnd& end, const ActiveJ
   if (attempt.hasSucceeded) {
     checkMemory(attempt);
     // What an earlier controller has started may be out of date already.
-    state.mayBeUpToDate = job.isAdopted;
+    state.mayBeUpToDate = job.isAdopted && !survey_.isForced(task);
     if (!job.isAdopted)
       pass(task);
   } else if (end.kind == JobEnd::Kind::Withdrawn || (!attempt.hasStarted && !isToBlame)) {

@@ -80,7 +80,7 @@ have_inputs() {
     all_exist input "${required[@]}"
 }
 
-# begin_attempt RETRY: $before gets the stamps of the directories that it reads.
+# begin_attempt RETRY: $before gets the stamps of its inputs.
 declare -A before=()
 begin_attempt() {
     local path
@@ -88,13 +88,21 @@ begin_attempt() {
     list_followed
     describe_inputs
     before=()
-    for path in "${inputs[@]%/}"; do [[ ${stamps[$path]} != */* ]] || before[$path]=${stamps[$path]}; done
+    for path in "${inputs[@]%/}"; do [ -z "${stamps[$path]}" ] || before[$path]=${stamps[$path]}; done
     begin_record "$1" "${entries[@]}"
 }
 
+# Sets $noted to what an `end` says of the inputs. If a file has changed, nobody knows which content the task has read.
 note_all_by_products() {
-    local path
-    for path in "${!before[@]}"; do note_by_products "$path" "${before[$path]}"; done
+    local path files=()
+    noted=()
+    for path in "${!before[@]}"; do
+        if [[ ${before[$path]} == */* ]]; then note_by_products "$path" "${before[$path]}"; else files+=("$path"); fi
+    done
+    take_stamps "${files[@]}"
+    for path in "${files[@]}"; do
+        [[ -z ${stamps[$path]} || ${stamps[$path]} == "${before[$path]}" ]] || noted+=(in "$path" 0:changed)
+    done
 }
 
 # succeed [ENTRY...]
@@ -102,7 +110,7 @@ note_all_by_products() {
 succeed() {
     note_all_by_products
     describe_outputs
-    end_record 'done' '' "${entries[@]}" "$@" || return
+    end_record 'done' '' "${entries[@]}" "$@" "${noted[@]}" || return
     drop_what_was_aside
     pass
     tell 'done'
@@ -123,15 +131,20 @@ describe_exit() {
 
 # fail RETRY HOW: succeeds if the tasks after it may run all the same. Values of `env` are taken out of the report.
 fail() {
-    local text=${commands[$1]-${commands[0]}} outcome=failed assignment assignments=()
+    local text=${commands[$1]-${commands[0]}} outcome=failed assignment assignments=() line length secrets=() ordered=''
     [ "$1" -ge "$retries" ] || outcome=retry
     [[ $outcome == retry ]] || ! $allow_failure || outcome=tolerated
     text=$(printf '%s\n' "${text:0:1000}" && tail -n 15 -- "$log.err" 2>/dev/null | cut -b -1000 | sed 's/^/| /')
     text=${text//$'\n'/$'\n'        }
     eval "assignments=(${envs[$1]-${envs[0]-}})"
     for assignment in "${assignments[@]}"; do
-        [[ ${assignment#*=} != ??????* || $assignment != *=* ]] || text=${text//"${assignment#*=}"/\$${assignment%%=*}}
+        [[ $assignment != *=* ]] || while IFS= read -r line; do
+            [ "${#line}" -lt 6 ] || secrets[${#line}]+="${assignment%%=*}=$line"$'\n'
+        done <<<"${assignment#*=}"
     done
+    # One may be a part of another, so the longest go first.
+    for length in "${!secrets[@]}"; do ordered=${secrets[length]}$ordered; done
+    while IFS= read -r line; do [ -z "$line" ] || text=${text//"${line#*=}"/\$${line%%=*}}; done <<<"$ordered"
     printf -v text '%s\n        %s\n        its logs are %s.out and .err' "$2" "$text" "${log#./}"
     end_record "$outcome" "$text"
     if [ "$outcome" = retry ]; then tell retry "$2" && return 1; fi

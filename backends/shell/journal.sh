@@ -54,7 +54,7 @@ split() {
 declare -A began=() ended=() good_begin=() good_end=()
 # By spelling: the digest for a path and an identity, a directory's listing, and the stamp of a by-product.
 declare -A digests=() trees=() extras=()
-# By path: the last stamp that a task gave it, whether it is temporary, and a result that is a link to it.
+# By path: the last stamp that a task gave it, whether it is temporary, and as shell words the results that link to it.
 declare -A written=() is_temporary=() kept_for=()
 
 replay() {
@@ -75,7 +75,7 @@ replay() {
                 case ${fields[at]} in
                 out) written[${fields[at + 1]}]=${fields[at + 2]} is_temporary[${fields[at + 1]}]='' ;;
                 temp) written[${fields[at + 1]}]=${fields[at + 2]} is_temporary[${fields[at + 1]}]=1 ;;
-                keep) kept_for[${fields[at + 1]}]=${fields[at + 2]} ;;
+                keep) kept_for[${fields[at + 1]}]+=" ${fields[at + 2]@Q}" ;;
                 esac
             done
             ;;
@@ -105,11 +105,11 @@ record() {
 }
 
 # Sets these from the last success of the open task: the stamps of its files, the outputs that it made as links,
-# the parents that had failed, and its definition.
-declare -A was_read=() was_written=() was_link=()
+# what it added to its inputs, the parents that had failed, and its definition.
+declare -A was_read=() was_written=() was_link=() was_added=()
 read_success() {
     local at fields entries=()
-    was_read=() was_written=() was_link=() went_without='' recorded_definition=''
+    was_read=() was_written=() was_link=() was_added=() went_without='' recorded_definition=''
     [ -n "${good_end[$entry]-}" ] || return
     split "${good_begin[$entry]}"
     recorded_definition=${fields[5]-} entries=("${fields[@]:7}")
@@ -119,7 +119,8 @@ read_success() {
         case ${entries[at]} in
         in) was_read[${entries[at + 1]}]=${entries[at + 2]} ;;
         out | temp) was_written[${entries[at + 1]}]=${entries[at + 2]} ;;
-        link) was_link[${entries[at + 1]}]=1 ;;
+        link) was_link[${entries[at + 1]}]=${entries[at + 2]} ;;
+        add) was_added[${entries[at + 1]}]=1 ;;
         without) went_without=${entries[at + 2]} ;;
         esac
     done

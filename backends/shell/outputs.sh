@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034
 # What becomes of the files at a task's outputs. Only these are ever deleted: a temporary file that is as its task
-# left it, and what is in state/aside/KEY/ once that task has succeeded.
+# left it, and what is in state/aside/KEY/ once it has a successor.
 # shellcheck source=backends/shell/stamps.sh
 . "${BASH_SOURCE[0]%/*}/rslc-stamps.sh"
 
@@ -28,7 +28,7 @@ clear_output() {
     local link member inside=()
     for link in "${followed[@]}"; do
         [[ $link == "$1" && -L $1 ]] || continue
-        mapfile -d '' inside < <(find -H "${1/#-/./-}" -mindepth 1 -maxdepth 1 ! -name '.rslc*' -printf '%P\0')
+        mapfile -d '' inside < <(find -H "${1/#-/./-}" -mindepth 1 -maxdepth 1 ! -name .rslc ! -name '.rslc-*' -printf '%P\0')
         for member in "${inside[@]}"; do move_aside "$1/$member" "$2" || return; done
         [ "${#inside[@]}" -gt 0 ] && moved=${moved%/*} || moved=''
         return
@@ -37,7 +37,10 @@ clear_output() {
     ! is_there "$1" || rmdir -- "$1" 2>/dev/null || move_aside "$1" "$2"
 }
 
-is_as_left() { [ -n "${was_written[$1]-}" ] && take_stamps "$1" && ! has_changed "$1" "${was_written[$1]}"; }
+is_as_left() {
+    [[ -z ${was_link[$1]-} || ${was_link[$1]} != "$(readlink -- "$1")" ]] || return 0
+    [ -n "${was_written[$1]-}" ] && take_stamps "$1" && ! has_changed "$1" "${was_written[$1]}"
+}
 
 # What is the user's is kept for good.
 keep_foreign() {
@@ -57,7 +60,7 @@ list_followed() {
     local path
     followed=()
     for path in "${outputs[@]}"; do
-        [[ $path != */ || ! -L ${path%/} || ! -d $path || -n ${was_link[${path%/}]-} ]] || followed+=("${path%/}")
+        [[ $path != */ || ! -L ${path%/} || -f ${path%/} || -n ${was_link[${path%/}]-} ]] || followed+=("${path%/}")
     done
 }
 
@@ -66,6 +69,8 @@ make_way() {
     sort_outputs
     for path in "${outermost[@]}"; do
         is_there "$path" || continue
+        # Scratch space behind a link may have been purged.
+        [[ -e $path || " ${followed[*]} " != *" $path "* ]] || mkdir -- "$(realpath -m -- "$path")" || return
         if is_as_left "$path"; then clear_output "$path" "aside/$key/good"; else keep_foreign "$path"; fi || return
     done
 }
@@ -76,13 +81,17 @@ keep_failed_outputs() {
     for path in "${outermost[@]}"; do clear_output "$path" "aside/$key/failed"; done
 }
 
+# A result at a path that the task no longer writes has no successor, and stays.
 drop_what_was_aside() {
-    local path
+    local path place
     for path in "${outputs[@]%/}"; do
-        [ ! -d "$path/.rslc-kept/aside/$key" ] || rm -rf -- "$path/.rslc-kept/aside/$key"
-        [[ $path != ?*/* || ! -d ${path%/*}/.rslc-kept/aside/$key ]] || rm -rf -- "${path%/*}/.rslc-kept/aside/$key"
+        [[ $path == ?*/* ]] && place=${path%/*} || place=.
+        for place in {"$path"/.rslc-kept,"$place"/.rslc-kept,"$state"}/aside/"$key"; do
+            [ -d "$place" ] || continue
+            rm -rf -- "$place/failed" "$place/good/${path//..\//__/}"
+            find "${place/#-/./-}" -depth -type d -empty -delete
+        done
     done
-    [ ! -d "$state/aside/$key" ] || rm -rf -- "${state:?}/aside/$key"
 }
 
 # path_of TASK.OUTPUT
@@ -94,7 +103,7 @@ describe_links() {
     for path in "${outputs[@]%/}"; do
         [[ -L $path || -d $path ]] || continue
         mapfile -d '' -O "${#links[@]}" links < <(find -H "${path/#-/./-}" -mindepth 1 -type l -print0)
-        [[ ! -L $path || " ${followed[*]} " == *" $path "* ]] || { links+=("$path") && entries+=(link "$path" .); }
+        [[ ! -L $path || " ${followed[*]} " == *" $path "* ]] || { links+=("$path") && entries+=(link "$path" "$(readlink -- "$path")"); }
     done
     [ "${#links[@]}" -gt 0 ] || return 0
     mapfile -d '' temporaries < <(for held in "${holds[@]}"; do path_of "$held"; done)
@@ -104,6 +113,7 @@ describe_links() {
             [[ $target == /* ]] || target=$(dirname -- "$link")/$target
             [[ $link != "$path" && $link != "$path"/* ]] || continue
             [[ $(realpath -m -- "$link")/ == "$(realpath -m -- "$path")"/* ||
+            $(realpath -m -- "$path") == "$(realpath -m -- "$link")"/* ||
             $(realpath -ms -- "$target")/ == "$(realpath -ms -- "$path")"/* ]] || continue
             entries+=(keep "$path" "$link")
             break
@@ -130,12 +140,14 @@ remove_temporary() (
     path=${outputs[${1#*.}]%/}
     recall_task "$entry"
     spell '' keep "$path" '' && recall "$spelt"
-    is_there "$path" && [ ! -L "${kept_for[$path]-}" ] && read_success || exit 0
+    eval "set -- ${kept_for[$path]-}"
+    for link; do [ ! -L "$link" ] || exit 0; done
+    is_there "$path" && read_success || exit 0
     list_followed
     if ! is_as_left "$path"; then
         keep_foreign "$path"
     elif [[ " ${followed[*]} " == *" $path "* ]]; then
-        find -H "${path/#-/./-}" -mindepth 1 -maxdepth 1 ! -name '.rslc*' -exec rm -rf -- {} +
+        find -H "${path/#-/./-}" -mindepth 1 -maxdepth 1 ! -name .rslc ! -name '.rslc-*' -exec rm -rf -- {} +
     else
         rm -rf -- "$path"
     fi

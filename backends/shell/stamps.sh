@@ -39,8 +39,8 @@ stamp_files() {
 
 stamp_directory() {
     local line path spelt digest size=0 found=() files=() listing=()
-    mapfile -d '' found < <(cd -- "$1" && find -L . -mindepth 1 -name '.rslc*' -prune -o -printf '%y%P\0' 2>/dev/null |
-        LC_ALL=C sort -z)
+    mapfile -d '' found < <(cd -- "$1" && find -L . -mindepth 1 -name .rslc -prune -o -name '.rslc-*' -prune -o \
+        -printf '%y%P\0' 2>/dev/null | LC_ALL=C sort -z)
     for line in "${found[@]}"; do [[ $line != f* ]] || files+=("$1/${line:1}"); done
     stamp_files "${files[@]}"
     for line in "${found[@]}"; do
@@ -106,8 +106,8 @@ was_temporary() {
     [[ $path != "$1" || $2 == directory ]] || is_same "$1" "$2" "${written[$1]}"
 }
 
-# has_changed PATH STAMP [additions]: after take_stamps. Sets $change to the path that differs. By-products count
-# for nothing, and with `additions` no file that has been added does.
+# has_changed PATH STAMP [output|input]: after take_stamps. Sets $change to the path that differs. By-products count
+# for nothing. In an output, no file that has been added does; in an input, another task's that this one has seen do.
 has_changed() {
     local member path spelt inside
     local -A old=() new=()
@@ -125,14 +125,17 @@ has_changed() {
         spell "$change"
         if [ -z "${new[$member]-}" ]; then
             [ -n "${extras[$spelt]-}" ] || was_temporary "$change" "${old[$member]}" || return 0
+        elif [[ ${3-} == input && -n ${old[$member]-} && -z ${was_added[$change]-} ]]; then
+            return 0
         else
-            [[ -n ${3-} && -z ${old[$member]-} ]] || is_same "$change" "${extras[$spelt]-}" "${new[$member]}" || return 0
+            [[ ${3-} == output && -z ${old[$member]-} ]] || is_same "$change" "${extras[$spelt]-}" "${new[$member]}" || return 0
         fi
     done
     return 1
 }
 
 # note_by_products DIRECTORY STAMP: what a task has added to a directory that it reads, which had that stamp before.
+# Adds to $noted. A change to what was there before may be the user's, and so counts until it happens again.
 note_by_products() {
     local member spelt inside=$1/
     local -A old=() new=()
@@ -144,8 +147,10 @@ note_by_products() {
     spell "$inside"
     recall "extra"$'\t'"$spelt"
     for member in "${!new[@]}"; do
+        [ "${old[$member]-}" != "${new[$member]}" ] || continue
+        noted+=(add "$inside$member" .)
         spell "$inside$member"
-        [[ ${old[$member]-} != "${new[$member]}" && (-z ${old[$member]-} || -n ${extras[$spelt]-}) ]] || continue
+        [[ -z ${old[$member]-} || -n ${was_added[$inside$member]-}${extras[$spelt]-} ]] || continue
         record extra "$inside$member" "${new[$member]}"
     done
 }
@@ -176,7 +181,7 @@ find_changed_input() {
     reason=''
     for path in "${!was_read[@]}"; do
         if [ -n "${stamps[$path]}" ]; then
-            has_changed "$path" "${was_read[$path]}" || continue
+            has_changed "$path" "${was_read[$path]}" input || continue
         else
             change=$path
             spell '' temp "$path" '' && recall "$spelt"

@@ -3,12 +3,12 @@
 # again for a reader further on.
 #
 #   rslc-survey.sh preview        prints each such task and the reason, and changes nothing
-#   rslc-survey.sh adopt          records the outputs that exist as up to date
+#   rslc-survey.sh adopt [edited] records the outputs that exist, or those that were edited, as up to date
 #   rslc-survey.sh begin ENGINE   starts state/run/ afresh
 # shellcheck source=backends/shell/job.sh
 . "${BASH_SOURCE[0]%/*}/rslc-job.sh"
 
-declare -A reasons=() names=() jobs_of=() places=() readers=() holds_of=() is_edited=() absent=()
+declare -A reasons=() names=() jobs_of=() places=() readers=() holds_of=() is_edited=() absent=() is_searched=()
 # By TASK.OUTPUT: "there" or "gone", for the temporary files of finished tasks.
 declare -A temporaries=()
 waiting=() has_errors=false
@@ -59,6 +59,15 @@ is_emptied() {
         [[ ${#new[@]} == 1 && ${#old[@]} -gt 1 ]]
 }
 
+# is_linked OUTPUT PATH: whether PATH has its content from another file, through a link that the task has made.
+is_linked() {
+    local path=$2
+    while [[ $path == "$1"/* && ! -L $path ]]; do path=${path%/*}; done
+    [[ $path != "$1" || (-L $1 && -n ${was_link[$1]-}) ]] && return
+    for path in "${!was_read[@]}"; do [[ ! $path -ef $2 ]] || return 0; done
+    return 1
+}
+
 # Sets $reason if the open task must run, by its own record.
 judge_task() {
     local at path
@@ -77,10 +86,12 @@ judge_task() {
             else
                 reason="its output $path is missing"
             fi
-        elif ! has_changed "$path" "${was_written[$path]}" additions; then
+        elif ! has_changed "$path" "${was_written[$path]}" output; then
             [[ " ${holds[*]} " != *" $id.$at "* ]] || temporaries[$id.$at]=there
         elif is_by_another_task "$path"; then
             reason="another task has written its output $path"
+        elif is_linked "$path" "$change"; then
+            reason="its output $change leads to a file that has changed"
         else
             is_edited[$id]=$path
             [ "$change" = "$path" ] || is_edited[$id]+="/, at $change,"
@@ -90,10 +101,15 @@ judge_task() {
 }
 
 check_inputs() {
-    local at path
+    local at path link
     local -A is_fetched=()
     for ((at = 0; at < ${#replicas[@]}; at += 3)); do is_fetched[${replicas[at]}]=1; done
     for path in "${sources[@]}"; do
+        if [[ $path == */ && -d $path && -z ${is_searched[$path]-} ]]; then
+            is_searched[$path]=1
+            link=$(find -L "${path/#-/./-}" -name .rslc -prune -o -name '.rslc-*' -prune -o -type l ! -name '.#*' -print -quit 2>/dev/null)
+            [ -z "$link" ] || refuse "the input $link is a broken link"
+        fi
         [[ ! -e $path && -z ${is_fetched[$path]-} ]] || continue
         if is_broken_link "${path%/}"; then refuse "the input $path is a broken link"; else absent[$id]=$path; fi
     done
@@ -157,7 +173,7 @@ survey() {
     for task in "${!is_edited[@]}"; do
         refuse "${is_edited[$task]} has been changed since ${names[$task]} wrote it"
     done
-    [ "${#is_edited[@]}" = 0 ] || say "rslc: delete it to make it again, or keep it with: bash $folder/rslc-survey.sh adopt"
+    [ "${#is_edited[@]}" = 0 ] || say "rslc: delete it to make it again, or keep it with: bash $folder/rslc-survey.sh adopt edited"
     spread
 }
 
@@ -190,6 +206,7 @@ adopt() {
     local task producer count=0 before_round=-1
     take_lock || exit
     judge_all
+    [ "${1-}" != edited ] || due=()
     for task in "${!is_edited[@]}"; do due[$task]=surely; done
     while [ "$count" != "$before_round" ]; do
         before_round=$count

@@ -172,6 +172,18 @@ stop_group() {
     while survey_group && sleep 0.05; do ((SECONDS < last)) || kill -KILL -- "-$group" 2>/dev/null; done
 }
 
+# A command under timeout(1) has a group of its own. Unlike a daemon, it is still in this session.
+stop_other_groups() {
+    local file line own fields files=()
+    read -r line </proc/self/stat && read -r -a own <<<"${line##*) }"
+    mapfile -t files < <(grep -lsxzF "RSLC_ATTEMPT=$1" /proc/[0-9]*/environ)
+    for file in "${files[@]}"; do
+        read -r line 2>/dev/null <"${file%/*}/stat" || continue
+        read -r -a fields <<<"${line##*) }"
+        [[ ${fields[3]} != "${own[3]}" || ${fields[2]} == "${own[2]}" ]] || { group=${fields[2]} && stop_group; }
+    done
+}
+
 # await_group LIMIT: a task has ended when its process group has. What uses under 5% of a core for 10 s, and
 # leaves the outputs as they are, is ended. Fails if the time limit, in whole seconds, has passed.
 await_group() {
@@ -216,7 +228,7 @@ run_command() {
     read_clock && started=$now
     # Descriptors 6 and 9 are locks. The leader of the new group keeps them; what the command leaves behind may not.
     set -m
-    { (exec_with_user_env "${shell[@]}") 6>&- 7>&- 9>&- || exit; } </dev/null &
+    { (export RSLC_ATTEMPT=$$-$started && exec_with_user_env "${shell[@]}") 6>&- 7>&- 9>&- || exit; } </dev/null &
     group=$!
     set +m
     $interrupted || wait "$group" 2>/dev/null || status=$?
@@ -226,6 +238,7 @@ run_command() {
         status=137 cause=memory
     fi
     stop_group
+    { [ "$status" = 0 ] && ! $interrupted; } || stop_other_groups "$$-$started"
     group=''
     read_clock && microseconds=$((now - started))
 

@@ -64,7 +64,13 @@ Value FileFunctions::recall(const Expr& call, llvm::ArrayRef<Value> arguments) c
 void FileFunctions::noteRead(const Expr& call, llvm::StringRef path, Value result) {
   FileRead& read = reads_.emplace_back(FileRead{normalPath(path), reporter_.rangeOf(call.operand(0)),
                                                 workflowAround(reporter_.position().site), std::nullopt});
-  if (call.name.folded().text() != "glob" || !result.isEagerList())
+  if (call.name.folded().text() != "glob") {
+    // A task may write the file behind a link.
+    if (llvm::SmallString<128> real; !files_.getRealPath(path, real) && normalPath(real) != read.path)
+      reads_.push_back({normalPath(compilation_.arena.save(real)), read.origin, read.workflow, std::nullopt});
+    return;
+  }
+  if (!result.isEagerList())
     return;
   read.globbed = {path, {}};
   for (const Value match : result.asList())

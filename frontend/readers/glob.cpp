@@ -33,6 +33,8 @@ Folders withSubfolders(llvm::vfs::FileSystem& files, Folders folders, llvm::func
 
 constexpr size_t MostAlternatives = 1000;
 
+bool isPattern(llvm::StringRef name) { return name.find_first_of("*?[{\\") != llvm::StringRef::npos; }
+
 llvm::SmallVector<llvm::StringRef> partsOfGlob(llvm::StringRef pattern) {
   llvm::SmallVector<llvm::StringRef> parts;
   pattern.split(parts, '/', -1, /*KeepEmpty=*/false);
@@ -74,7 +76,7 @@ llvm::Expected<std::vector<std::string>> expandGlob(llvm::vfs::FileSystem& files
     if (!matcher)
       return llvm::createStringError("this is not a valid pattern: " + llvm::toString(matcher.takeError()));
     for (const std::string& folder : std::exchange(found, {})) {
-      if (part.find_first_of("*?[{\\") == llvm::StringRef::npos)
+      if (!isPattern(part))
         found.push_back(folder + part.str() + '/');
       else
         forEachEntry(files, folder, [&](llvm::StringRef name, bool /*isDirectory*/) {
@@ -89,7 +91,9 @@ llvm::Expected<std::vector<std::string>> expandGlob(llvm::vfs::FileSystem& files
   for (std::string& path : found)
     if (!pattern.ends_with('/') && !path.empty())
       path.pop_back();
-  llvm::erase_if(found, [&](const std::string& path) { return !files.exists(path); });
+  // As in a shell, a broken link matches. To leave it out would lose a sample without a word.
+  const bool wasListed = !pattern.ends_with('/') && isPattern(pattern.substr(pattern.rfind('/') + 1));
+  llvm::erase_if(found, [&](const std::string& path) { return !wasListed && !files.exists(path); });
   llvm::sort(found);
   found.erase(llvm::unique(found), found.end());
   return found;

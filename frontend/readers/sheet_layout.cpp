@@ -90,7 +90,7 @@ private:
 
   bool keepSection(std::vector<SheetRow>& rows) {
     auto opens = [](const SheetRow& row) { return !sectionOpenedBy(row).empty(); };
-    const bool isList = llvm::all_of(rows, [](const SheetRow& row) { return row.cells.size() == 1; });
+    const bool isList = !rows.empty() && rows.front().cells.size() == 1;
     if (!options_.section && (llvm::none_of(rows, opens) || (isList && !opens(rows.front()))))
       return true;
     std::vector<std::string> names;
@@ -123,7 +123,8 @@ private:
     else
       diagnostics_.report(Code::BadFormat, place, "this sheet has the sections {}", listed(names))
           .help(fmt::format(R"(choose one, as in csv(path, section = "{}"))",
-                            llvm::StringRef(names.back()).trim("[]")));
+                            llvm::is_contained(names, "[Data]") ? "Data"
+                                                                : llvm::StringRef(names.back()).trim("[]")));
     return false;
   }
 

@@ -1,6 +1,6 @@
 // Jobs on this machine. Each is a session of its own, under a shell that notes its process and its status in
-// state/spool, so it needs no controller to end well. Its processes share a lock on its logs, by which a
-// later controller tells that it is alive.
+// state/spool, so it needs no controller to end well. Its processes share a lock on its logs and a variable,
+// by which a later controller knows them.
 #include "ir/expr/interpolation.h"
 #include "runtime/executors/executor.h"
 #include "runtime/executors/lingering.h"
@@ -16,6 +16,7 @@ namespace {
 
 constexpr const char* Wrapper =
     R"(echo "$0 process $$" >&3 || exit; "$@" 3>&-; set -- $?; echo "$0 exit $1" >&3; exit $1)";
+constexpr const char* AttemptVariable = "RSLC_ATTEMPT";
 constexpr const char* GpuVariable = "CUDA_VISIBLE_DEVICES";
 /// One argument, or variable, can hold only 128 KiB.
 constexpr size_t LongestArgument = 30'000;
@@ -26,8 +27,9 @@ constexpr double GraceSeconds = 10;
 class LocalExecutor final : public Executor {
 public:
   explicit LocalExecutor(const ExecutorContext& context)
-      : context_(context),
-        variables_(inheritedVariables([](llvm::StringRef name) { return name == GpuVariable; })),
+      : context_(context), variables_(inheritedVariables([](llvm::StringRef name) {
+          return name == GpuVariable || name == AttemptVariable;
+        })),
         gpuShares_(context.gpus.size()), timer_(context.loop, [this] { poll(); }) {}
 
   std::error_code prepare() override {
@@ -58,6 +60,7 @@ public:
       return timer_.within(0);
     }
     job.group = *process;
+    job.ownsGroup = true;
     context_.loop.watch(*process, [this, token = request.token](const ProcessEnd& end) {
       Job& ended = jobs_[token];
       ended.exit = {end.status, wallClock(), 0, end.peakMemory};
@@ -115,6 +118,8 @@ private:
     bool isAdopted = false;
     /// Its controller was on another machine.
     bool isElsewhere = false;
+    /// Whether the processes in `group` are known to be its own.
+    bool ownsGroup = false;
   };
 
   /// Gives it the least used, and returns the variable that says so.
@@ -142,6 +147,8 @@ private:
         return error;
     if (!job.gpus.empty())
       context_.listener.jobHasHandle(request.token, llvm::StringRef(own.front()).split('=').second, true);
+
+    own.push_back(fmt::format("{}={}", AttemptVariable, request.token));
 
     // Most commands need nothing of task.sh, which would take longer to read than they do to run.
     const std::string exports = invocation.exports();
@@ -190,19 +197,32 @@ private:
     }
   }
 
-  /// The number of an adopted job's group may since have gone to another, so its lock must agree.
-  bool isAlive(Job& job) {
-    if (!job.isAdopted)
-      return job.group > 0 && (!job.exit || kill(-job.group, 0) == 0);
-    const bool hasLock = isLocked(context_.folder.log(job.key, "out"));
-    readSpool();
-    return hasLock && (job.group > 0 ? kill(-job.group, 0) == 0 : !job.exit);
+  /// The number of an adopted job's group may since have gone to another, so its lock or its variable must
+  /// agree.
+  bool isAlive(const std::string& token, Job& job) {
+    if (job.isAdopted) {
+      const bool hasLock = isLocked(context_.folder.log(job.key, "out"));
+      readSpool();
+      if (job.group == 0)
+        return hasLock && !job.exit;
+      job.ownsGroup = job.ownsGroup || hasLock ||
+                      groupHasVariable(job.group, fmt::format("{}={}", AttemptVariable, token));
+    }
+    if (!job.ownsGroup)
+      return false;
+    if ((!job.exit && !job.isAdopted) || kill(-job.group, 0) == 0)
+      return true;
+    // A command under timeout(1) has a group of its own. It must not outlive an attempt that has been given
+    // up.
+    return (job.signalled > 0 || !job.exit || job.exit->status != 0) && !groupsInSession(job.group).empty();
   }
 
-  void terminate(Job& job, double now) {
-    if (job.group > 0 && (job.signalled == 0 || now > job.signalled + GraceSeconds))
-      kill(-job.group, job.signalled == 0 ? SIGTERM : SIGKILL);
-    if (job.group > 0 && job.signalled == 0)
+  static void terminate(Job& job, double now) {
+    if (job.group == 0 || (job.signalled > 0 && now <= job.signalled + GraceSeconds))
+      return;
+    for (const int group : groupsInSession(job.group))
+      kill(-group, job.signalled == 0 ? SIGTERM : SIGKILL);
+    if (job.signalled == 0)
       job.signalled = now;
   }
 
@@ -224,7 +244,7 @@ private:
 
   void look(const std::string& token, Job& job) {
     const double now = wallClock();
-    if (!isAlive(job))
+    if (!isAlive(token, job))
       return report(token, now);
     job.hasTimedOut |= now >= job.deadline && job.signalled == 0;
     if (job.signalled > 0 || job.isCancelled || job.hasTimedOut ||

@@ -42,6 +42,21 @@ std::string describeNewCommand(llvm::StringRef before, llvm::StringRef after) {
   return fmt::format("its command has {} in place of {}", quotedWords(now), quotedWords(old));
 }
 
+/// Whether `changed`, which is `output` or inside it, has its content from another file: through a link that
+/// the task has made, or as a hard link to an input.
+bool isLinked(const Success& success, llvm::StringRef output, llvm::StringRef changed) {
+  for (llvm::StringRef path = changed; path.size() > output.size(); path = path.rsplit('/').first)
+    if (isSymbolicLink(path.str()) || !path.contains('/'))
+      return isSymbolicLink(path.str());
+  bool has = false;
+  success.forEachFile([&](const FileEntry& file) {
+    has |= file.kind == EntryKind::Link
+               ? file.path == output && isSymbolicLink(file.path)
+               : file.kind == EntryKind::Input && llvm::sys::fs::equivalent(file.path, changed);
+  });
+  return has;
+}
+
 } // namespace
 
 TaskOutline Freshness::outline(TaskId task, const Node* node) {
@@ -169,7 +184,8 @@ void Freshness::judgeInputs(const TaskOutline& outline, const Success& success, 
           written && written->isTemporary)
         now = written->stamp;
     if (const StampComparison found =
-            now.empty() ? StampComparison() : stamper.compare(watched.path, before, now, {waits});
+            now.empty() ? StampComparison()
+                        : stamper.compare(watched.path, before, now, {waits, false, &success});
         !found.isSame())
       raise(judgement,
             found.result == StampComparison::Result::Unknown ? Judgement::Kind::Unknown
@@ -222,6 +238,9 @@ void Freshness::judgeOutputs(TaskId task, const Success& success, bool waits, Ju
     else if (!found.isSame() && isByAnotherTask(success.end.task, path, now))
       raise(judgement, Judgement::Kind::Outdated,
             fmt::format("another task has written its output {}", path));
+    else if (!found.isSame() && isLinked(success, path, found.path))
+      raise(judgement, Judgement::Kind::Outdated,
+            fmt::format("its output {} leads to a file that has changed", found.path));
     else if (!found.isSame())
       raise(judgement, Judgement::Kind::Edited,
             found.path == path ? found.path : fmt::format("{}/, at {},", path, found.path));
@@ -231,8 +250,9 @@ void Freshness::judgeOutputs(TaskId task, const Success& success, bool waits, Ju
 Judgement Freshness::judge(const TaskOutline& outline, bool waits) {
   const TaskRecords records = journal.recordsOf(workflow.tasks[outline.task].name);
   if (!records.endedWell())
-    return {Judgement::Kind::Outdated,
-            records.begin.empty() ? "it has not run yet" : "its last run did not succeed"};
+    return {Judgement::Kind::Outdated, records.begin.empty() ? "it has not run yet"
+                                       : records.isOpen()    ? "its last run was not seen to end"
+                                                             : "its last run did not succeed"};
   const Success success = *records.success();
   Judgement judgement;
   judgeOutputs(outline.task, success, waits, judgement);
@@ -249,9 +269,15 @@ Judgement Freshness::judge(const TaskOutline& outline, bool waits) {
 
 std::string withoutSecrets(std::string text, const Invocation& invocation) {
   constexpr size_t ShortestSecret = 6;
+  std::vector<std::pair<llvm::StringRef, llvm::StringRef>> secrets;
   for (const auto& [name, value] : invocation.env)
-    if (value.size() >= ShortestSecret)
-      text = llvm::join(llvm::split(text, value), "$" + name.str());
+    for (const llvm::StringRef line : llvm::split(value, '\n'))
+      if (line.size() >= ShortestSecret)
+        secrets.emplace_back(line, name);
+  // One may be a part of another.
+  std::ranges::stable_sort(secrets, std::greater(), [](const auto& secret) { return secret.first.size(); });
+  for (const auto& [line, name] : secrets)
+    text = llvm::join(llvm::split(text, line), "$" + name.str());
   return text;
 }
 

@@ -91,7 +91,7 @@ private:
   std::vector<std::unique_ptr<Journal>> otherJournals_;
 };
 
-/// `text` with `$NAME` for each value of `env` that is long enough to be a secret.
+/// `text` with `$NAME` for each line of a value of `env` that is long enough to be a secret.
 std::string withoutSecrets(std::string text, const Invocation& invocation);
 
 } // namespace rsl

@@ -31,6 +31,31 @@ std::error_code moveTree(const std::string& from, const std::string& to) {
   return error;
 }
 
+/// Empty unless it is a link.
+std::string targetOf(const std::string& link) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(link, ignored);
+}
+
+/// Scratch space may have been purged. A folder around it that is missing may be a disk that is not mounted.
+std::string makeFolderBehind(const std::string& link) {
+  const std::string target = std::filesystem::path(link).parent_path() / targetOf(link);
+  const std::error_code error = llvm::sys::fs::create_directory(target);
+  return error ? fmt::format("the output {} is a link to {}, which cannot be made: {}", link, target,
+                             error.message())
+               : "";
+}
+
+std::string placeOf(llvm::StringRef path) { return llvm::join(llvm::split(path, "../"), "__/"); }
+
+/// Removes the folders that hold no file.
+void pruneFolders(const std::string& folder) {
+  if (!isSymbolicLink(folder))
+    for (const std::string& name : namesIn(folder))
+      pruneFolders(fmt::format("{}/{}", folder, name));
+  rmdir(folder.c_str());
+}
+
 void findLinks(const std::string& folder, std::vector<std::string>& links) {
   std::error_code error;
   for (std::filesystem::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
@@ -39,14 +64,16 @@ void findLinks(const std::string& folder, std::vector<std::string>& links) {
       links.push_back(entry->path());
 }
 
-/// By its first step, or by its last.
+/// By its first step or by its last, or as a link to a folder around it.
 bool leadsInto(const std::filesystem::path& link, const std::filesystem::path& file) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   auto isWithin = [](const fs::path& path, const fs::path& around) {
     return path == around || isInside(path.native(), around.native());
   };
-  return isWithin(fs::weakly_canonical(link, ignored), fs::weakly_canonical(file, ignored)) ||
+  const fs::path target = fs::weakly_canonical(link, ignored);
+  const fs::path real = fs::weakly_canonical(file, ignored);
+  return isWithin(target, real) || isWithin(real, target) ||
          isWithin(
              fs::absolute(link.parent_path() / fs::read_symlink(link, ignored), ignored).lexically_normal(),
              fs::absolute(file, ignored).lexically_normal());
@@ -67,7 +94,7 @@ std::vector<std::string> partsOfOutput(const std::string& path, const AttemptBeg
     return {path};
   std::vector<std::string> parts;
   for (const std::string& name : namesIn(path))
-    if (!name.starts_with(".rslc"))
+    if (!isOwnName(name))
       parts.push_back(fmt::format("{}/{}", path, name));
   return parts;
 }
@@ -79,7 +106,7 @@ std::string noteRecord(llvm::StringRef label, llvm::StringRef task, llvm::String
 void OutputKeeper::describeFollowed(TaskId task, AttemptBegin& begin) const {
   for (const Output& output : workflow_.outputs[task]) {
     const File& file = workflow_.files[output.file];
-    if (!file.isDirectory || !isSymbolicLink(file.path.str()) || !llvm::sys::fs::is_directory(file.path))
+    if (!file.isDirectory || !isSymbolicLink(file.path.str()) || llvm::sys::fs::is_regular_file(file.path))
       continue;
     const AttemptEnd last = AttemptEnd::from(journal_.recordsOf(begin.task).goodEnd);
     if (llvm::none_of(last.files, [&](const FileEntry& own) {
@@ -103,7 +130,7 @@ std::string OutputKeeper::moveAside(const std::string& path, const std::string& 
        {journal_.folder().path() + "/state", fmt::format("{}/{}", folderOf(path), ShelterName)}) {
     if (error)
       journal_.append(makeRecord("shelter", shelter));
-    moved = fmt::format("{}/{}/{}", shelter, place, llvm::join(llvm::split(path, "../"), "__/"));
+    moved = fmt::format("{}/{}/{}", shelter, place, placeOf(path));
     removeTree(moved);
     error = makeFolders(folderOf(moved));
     error = error ? error : llvm::sys::fs::rename(path, moved);
@@ -140,6 +167,11 @@ std::string OutputKeeper::keepForeign(const std::string& path, const AttemptBegi
 
 bool OutputKeeper::isAsLeft(const std::string& path, const std::optional<Success>& success) {
   const FileEntry* recorded = success ? success->output(path) : nullptr;
+  auto isOwnLink = [&](const FileEntry& file) {
+    return file.kind == FileEntry::Kind::Link && file.path == path && file.stamp == targetOf(path);
+  };
+  if (recorded && llvm::any_of(success->end.files, isOwnLink))
+    return true;
   return recorded && stamper_.compare(path, recorded->stamp, stamper_.stamp(path), {}).isSame();
 }
 
@@ -148,6 +180,9 @@ std::string OutputKeeper::makeWay(TaskId task, const AttemptBegin& begin) {
   for (const std::string& path : outermostFirst(task)) {
     if (!isThere(path))
       continue;
+    if (isFollowed(path, begin) && !llvm::sys::fs::exists(path))
+      if (std::string trouble = makeFolderBehind(path); !trouble.empty())
+        return trouble;
     if (!success)
       success = journal_.recordsOf(begin.task).success();
     // What the user has had adopted was not made by a run, and so is not for a run to delete.
@@ -183,11 +218,17 @@ std::string OutputKeeper::keepFailed(TaskId task, const AttemptBegin& begin) {
   return "";
 }
 
+/// A result at a path that the task no longer writes has no successor, and stays.
 void OutputKeeper::dropAside(TaskId task) const {
-  const std::string place = "aside/" + taskKey(workflow_.tasks[task].name);
-  removeTree(journal_.folder().file(place));
-  for (const std::string& shelter : journal_.subjectsOf("shelter"))
-    removeTree(fmt::format("{}/{}", shelter, place));
+  std::vector<std::string> shelters = journal_.subjectsOf("shelter");
+  shelters.push_back(journal_.folder().path() + "/state");
+  for (const std::string& shelter : shelters) {
+    const std::string place = fmt::format("{}/aside/{}", shelter, taskKey(workflow_.tasks[task].name));
+    removeTree(place + "/failed");
+    for (const std::string& path : outermostFirst(task))
+      removeTree(fmt::format("{}/good/{}", place, placeOf(path)));
+    pruneFolders(place);
+  }
 }
 
 void OutputKeeper::describeLinks(TaskId task, const AttemptBegin& begin,
@@ -202,7 +243,7 @@ void OutputKeeper::describeLinks(TaskId task, const AttemptBegin& begin,
   std::vector<std::string> links;
   for (const std::string& path : outermostFirst(task)) {
     if (isSymbolicLink(path) && !isFollowed(path, begin)) {
-      files.push_back({FileEntry::Kind::Link, path, "."});
+      files.push_back({FileEntry::Kind::Link, path, targetOf(path)});
       links.push_back(path);
     } else if (!temporaries.empty()) {
       findLinks(path, links);
@@ -234,7 +275,8 @@ void OutputKeeper::removeTemporary(OutputRef output) {
   const std::optional<Success> success =
       isThere(path) ? journal_.recordsOf(workflow_.tasks[output.task].name).success() : std::nullopt;
   if (!success || success->end.outcome == AttemptOutcome::Adopted ||
-      isSymbolicLink(journal_.writtenAt(path).value_or(WrittenFile()).keptFor))
+      llvm::any_of(journal_.writtenAt(path).value_or(WrittenFile()).keptFor,
+                   [](const std::string& link) { return isSymbolicLink(link); }))
     return;
   if (isAsLeft(path, success))
     llvm::for_each(partsOfOutput(path, success->begin), removeTree);

@@ -1,5 +1,5 @@
 // What becomes of the files at a task's outputs. Only these are ever deleted: a temporary file that is as its
-// task left it, and what is in state/aside/KEY/ once that task has succeeded. Safe to use on several threads.
+// task left it, and what is in state/aside/KEY/ once it has a successor. Safe to use on several threads.
 #pragma once
 
 #include "runtime/freshness/freshness.h"

@@ -43,6 +43,14 @@ std::string joinedPath(llvm::StringRef directory, llvm::StringRef member) {
   return directory == "." ? member.str() : fmt::format("{}/{}", directory, member);
 }
 
+llvm::DenseSet<llvm::StringRef> additionsOf(const Success& success) {
+  llvm::DenseSet<llvm::StringRef> paths;
+  for (const FileEntry& file : success.end.files)
+    if (file.kind == FileEntry::Kind::Added)
+      paths.insert(file.path);
+  return paths;
+}
+
 void pause(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
 } // namespace
@@ -118,7 +126,7 @@ std::string Stamper::stampFile(const std::string& path, const struct stat& statu
 void Stamper::list(const std::string& root, const std::string& inside,
                    std::vector<std::pair<uint64_t, uint64_t>>& around, std::string& record, uint64_t& size) {
   for (const std::string& name : namesIn(joinedPath(root, inside + "."))) {
-    if (name.starts_with(".rslc"))
+    if (isOwnName(name))
       continue;
     const std::string member = inside + name;
     const std::string path = joinedPath(root, member);
@@ -220,6 +228,7 @@ StampComparison Stamper::compare(llvm::StringRef path, llvm::StringRef recorded,
     return {compareFiles(path, recorded, current, rules.waits), path.str()};
 
   StampComparison worst;
+  const auto own = rules.reader ? additionsOf(*rules.reader) : llvm::DenseSet<llvm::StringRef>();
   std::map<std::string, std::string> old = listingOf(recorded);
   for (const auto& [member, stamp] : listingOf(current)) {
     const std::string inside = joinedPath(path, member);
@@ -228,7 +237,7 @@ StampComparison Stamper::compare(llvm::StringRef path, llvm::StringRef recorded,
     if (before)
       likeness = compareFiles(inside, before.mapped(), stamp, rules.waits);
     if (const llvm::StringRef extra = likeness == Likeness::Same ? "" : journal_.find("extra", inside);
-        !extra.empty())
+        !extra.empty() && (!rules.reader || !before || own.contains(inside)))
       likeness = std::min(likeness, compareFiles(inside, RecordFields(extra)[2], stamp, rules.waits));
     if (likeness > worst.result)
       worst = {likeness, inside};
@@ -242,18 +251,25 @@ StampComparison Stamper::compare(llvm::StringRef path, llvm::StringRef recorded,
   return worst;
 }
 
-void Stamper::noteByProducts(llvm::StringRef directory, llvm::StringRef before) {
+std::vector<FileEntry> Stamper::noteByProducts(llvm::StringRef directory, llvm::StringRef before,
+                                               const std::optional<Success>& last) {
   const std::string after = stamp(directory);
   if (after == before || !isDirectoryStamp(after))
-    return;
+    return {};
+  std::vector<FileEntry> entries;
+  const auto earlier = last ? additionsOf(*last) : llvm::DenseSet<llvm::StringRef>();
   const std::map<std::string, std::string> old = listingOf(before);
   for (const auto& [member, now] : listingOf(after)) {
+    const auto known = old.find(member);
+    if (known != old.end() && known->second == now)
+      continue;
     const std::string path = joinedPath(directory, member);
-    // A change to what was there before may as well be the user's, and so counts.
-    if (const auto known = old.find(member);
-        known == old.end() || (known->second != now && !journal_.find("extra", path).empty()))
+    entries.push_back({FileEntry::Kind::Added, path, "."});
+    // A change to what was there before may as well be the user's, and so counts until it happens again.
+    if (known == old.end() || earlier.contains(path) || !journal_.find("extra", path).empty())
       journal_.appendLater(makeRecord("extra", path, now));
   }
+  return entries;
 }
 
 void Stamper::finish() {

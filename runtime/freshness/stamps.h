@@ -22,6 +22,9 @@ namespace rsl {
 /// BLAKE2b, as `b2sum -l 128` prints it.
 std::string digestOfText(llvm::StringRef text);
 
+/// What rslc puts among the user's files.
+inline bool isOwnName(llvm::StringRef name) { return name == ".rslc" || name.starts_with(".rslc-"); }
+
 inline bool isDirectoryStamp(llvm::StringRef stamp) { return stamp.contains('/'); }
 
 struct StampComparison {
@@ -44,6 +47,9 @@ struct ComparisonRules {
   bool waits = true;
   /// Whether a directory may have gained files.
   bool allowsAdditions = false;
+  /// For a directory that a task has read: its record. A by-product that it has seen counts, unless it is its
+  /// own.
+  const Success* reader = nullptr;
 };
 
 class Stamper {
@@ -57,8 +63,10 @@ public:
   /// In a directory, by-products count for nothing, nor do temporary files that have been deleted.
   StampComparison compare(llvm::StringRef path, llvm::StringRef recorded, llvm::StringRef current,
                           ComparisonRules rules);
-  /// Records what a task has added to a directory that it reads, which had the stamp `before`.
-  void noteByProducts(llvm::StringRef directory, llvm::StringRef before);
+  /// Records what a task has added to a directory that it reads, which had the stamp `before`, and gives the
+  /// entries for its end. `last` is its success before this attempt.
+  std::vector<FileEntry> noteByProducts(llvm::StringRef directory, llvm::StringRef before,
+                                        const std::optional<Success>& last);
   /// The paths inside a directory, with their stamps.
   std::map<std::string, std::string> listingOf(llvm::StringRef stamp) const;
 

@@ -4,12 +4,32 @@
 #include "runtime/journal/logs.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <sys/stat.h>
 
 namespace rsl {
 namespace {
 
 /// Of one kind of mistake; a loop may have made a million.
 constexpr size_t MostReportedFiles = 10;
+
+/// Emacs marks a file that it is editing with one, which is no data.
+std::string brokenLinkIn(llvm::StringRef directory, Stamper& stamper) {
+  for (const auto& [member, stamp] : stamper.listingOf(stamper.stamp(directory)))
+    if (stamp == "broken" && !llvm::sys::path::filename(member).starts_with(".#"))
+      return fmt::format("{}/{}", directory, member);
+  return "";
+}
+
+/// What a stopped attempt has left in place is half written.
+bool isLeftByStoppedAttempt(llvm::StringRef path, const TaskRecords& records) {
+  struct stat status{};
+  return !records.end.empty() && outcomeOf(records.end) == AttemptOutcome::Stopped &&
+         stat(path.str().c_str(), &status) == 0 &&
+         static_cast<double>(status.st_ctim.tv_sec) + (static_cast<double>(status.st_ctim.tv_nsec) / 1e9) <=
+             AttemptEnd::from(records.end).time;
+}
 
 } // namespace
 
@@ -59,6 +79,8 @@ void Survey::judgeAll(bool waits) {
 void Survey::take(TaskId task, const Judgement& judgement) {
   for (const uint32_t position : judgement.gone)
     isGone_[freshness_.flow.indexOf({task, position})] = true;
+  if (judgement.hasNewDefinition && choice_.isChosen(task) && !choice_.forced.empty() && !unforcedChange_)
+    unforcedChange_ = task;
   skipsNewDefinition_ |= judgement.hasNewDefinition && !choice_.isChosen(task);
   if (judgement.kind == Judgement::Kind::Edited)
     edited_[task] = judgement.reason;
@@ -152,7 +174,8 @@ void Survey::checkSafety(Diagnostics& diagnostics) const {
       diagnostics
           .report(Code::ChangedOutput, {}, "{} has been changed since '{}' wrote it", printable(path),
                   workflow_.tasks[task].name)
-          .help("keep it with --adopt, or delete it to make it again");
+          .help(fmt::format("keep it with --adopt --only {}, or delete it to make it again",
+                            shellWord(workflow_.tasks[task].name)));
 
   IdVector<FileId, bool> isChecked(workflow_.files.size());
   auto checkLink = [&](TaskId task, llvm::StringRef path) {
@@ -167,12 +190,30 @@ void Survey::checkSafety(Diagnostics& diagnostics) const {
     for (const FileId input : workflow_.inputs[task]) {
       if (!isChecked[input] && freshness_.flow.isSource(input) && workflow_.files[input].replicas.empty())
         checkLink(task, workflow_.files[input].path);
+      if (!isChecked[input] && freshness_.flow.isSource(input) && workflow_.files[input].isDirectory)
+        if (const std::string link = brokenLinkIn(workflow_.files[input].path, freshness_.stamper);
+            !link.empty())
+          checkLink(task, link);
       isChecked[input] = true;
     }
     for (const Tool& tool : workflow_.tools[task])
       checkLink(task, tool.source.empty() ? tool.path : tool.source);
   }
   checkFeedback(diagnostics);
+  checkEmptiedGlobs(diagnostics);
+}
+
+/// `--force` lets a glob be empty, but only for the tasks that it is for.
+void Survey::checkEmptiedGlobs(Diagnostics& diagnostics) const {
+  for (const Globbed& glob : workflow_.globs)
+    if (unforcedChange_ && glob.paths.empty() &&
+        RecordFields(freshness_.journal.find("glob", glob.pattern)).size() > 2)
+      diagnostics
+          .report(Code::MissingInput, workflow_.tasks[unforcedChange_].origin,
+                  "\"{}\" matches nothing now, and '{}' would run again though it is not forced",
+                  glob.pattern, workflow_.tasks[unforcedChange_].name)
+          .help("name it with --only too; or, to keep its result, leave --force out and delete what is to be "
+                "made again");
 }
 
 void Survey::checkInputs(Diagnostics& diagnostics) const {
@@ -200,6 +241,8 @@ bool Survey::hasResult(TaskId task, const IdVector<TaskId, bool>& isSettled) con
     const File& file = workflow_.files[output.file];
     const bool exists =
         file.isDirectory ? !namesIn(file.path.str()).empty() : llvm::sys::fs::exists(file.path);
+    if (exists && isLeftByStoppedAttempt(file.path, freshness_.journal.recordsOf(workflow_.tasks[task].name)))
+      return false;
     return exists || (output.temporary && readersAreSettled);
   });
 }

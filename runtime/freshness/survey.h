@@ -61,6 +61,7 @@ private:
   void need(TaskId task, Need how, llvm::StringRef reason);
   void spread();
   void checkFeedback(Diagnostics& diagnostics) const;
+  void checkEmptiedGlobs(Diagnostics& diagnostics) const;
   bool hasResult(TaskId task, const IdVector<TaskId, bool>& isSettled) const;
 
   Freshness& freshness_;
@@ -78,6 +79,8 @@ private:
   std::vector<bool> isGone_;
   std::map<TaskId, std::string> edited_;
   bool skipsNewDefinition_ = false;
+  /// In a run with `--force`, a task that is not forced and has a new definition.
+  TaskId unforcedChange_;
 };
 
 void reportFeedback(const Workflow& workflow, const Feedback& feedback, llvm::StringRef help,

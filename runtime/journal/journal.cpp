@@ -99,7 +99,7 @@ void Journal::indexOutputs(llvm::StringRef end) const {
       (*written_)[file.path] = {ended.task, file.stamp, file.kind == FileEntry::Kind::Temporary,
                                 (*written_)[file.path].keptFor};
     else if (file.kind == FileEntry::Kind::Kept)
-      (*written_)[file.path].keptFor = file.stamp;
+      (*written_)[file.path].keptFor.push_back(file.stamp);
   }
 }
 

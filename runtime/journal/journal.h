@@ -33,8 +33,8 @@ struct WrittenFile {
   std::string task;
   std::string stamp;
   bool isTemporary = false;
-  /// A result that is a link to it.
-  std::string keptFor;
+  /// The results that have been links to it.
+  std::vector<std::string> keptFor;
 };
 
 class Journal {

@@ -6,7 +6,7 @@ namespace rsl {
 namespace {
 
 constexpr llvm::StringRef WholeMark = "\t.";
-constexpr llvm::StringRef EntryNames[] = {"in", "without", "follow", "out", "temp", "link", "keep"};
+constexpr llvm::StringRef EntryNames[] = {"in", "without", "follow", "out", "temp", "link", "keep", "add"};
 constexpr llvm::StringRef OutcomeNames[] = {"done",   "adopted", "retry",    "tolerated",
                                             "failed", "stopped", "withdrawn"};
 /// In both `begin` and `end`.

@@ -51,6 +51,8 @@ struct FileEntry {
     Link,
     /// A temporary file that the link in `stamp` leads to.
     Kept,
+    /// What has appeared or changed in an input directory while the task ran.
+    Added,
   };
 
   Kind kind;

@@ -75,23 +75,66 @@ std::optional<ProcessEnd> reapChild(std::optional<int> awaited) {
                     used.ru_maxrss > own.ru_maxrss + LeastSignificant ? used.ru_maxrss * KiB : 0};
 }
 
+namespace {
+
+struct LiveProcess {
+  llvm::StringRef id;
+  llvm::StringRef name;
+  int group = 0;
+  int session = 0;
+  double processorSeconds = 0;
+};
+
+void forEachLiveProcess(llvm::function_ref<void(const LiveProcess&)> visit) {
+  for (const std::string& id : namesIn("/proc")) {
+    // PID (NAME) STATE PARENT GROUP SESSION ..., where the 12th to 15th after the name are times.
+    const std::string line = llvm::isDigit(id.front()) ? contentOf("/proc/" + id + "/stat") : "";
+    const auto [head, rest] = llvm::StringRef(line).rsplit(") ");
+    const auto fields = llvm::to_vector(llvm::split(rest, ' '));
+    LiveProcess process{id, head.split('(').second};
+    if (fields.size() < 15 || fields[0] == "Z" || !llvm::to_integer(fields[2], process.group) ||
+        !llvm::to_integer(fields[3], process.session))
+      continue;
+    for (const llvm::StringRef field : llvm::ArrayRef(fields).slice(11, 4))
+      if (double ticks = 0; llvm::to_float(field, ticks))
+        process.processorSeconds += ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
+    visit(process);
+  }
+}
+
+} // namespace
+
 ProcessGroup surveyGroup(int group) {
   ProcessGroup found;
   if (kill(-group, 0) != 0)
     return found;
-  for (const std::string& process : namesIn("/proc")) {
-    // PID (NAME) STATE PARENT GROUP ..., where the 12th to 15th after the name are times.
-    const std::string line = llvm::isDigit(process.front()) ? contentOf("/proc/" + process + "/stat") : "";
-    const auto [head, rest] = llvm::StringRef(line).rsplit(") ");
-    const auto fields = llvm::to_vector(llvm::split(rest, ' '));
-    if (fields.size() < 15 || fields[0] == "Z" || fields[2] != std::to_string(group))
-      continue;
-    found.names.push_back(head.split('(').second.str());
-    for (const llvm::StringRef field : llvm::ArrayRef(fields).slice(11, 4))
-      if (double ticks = 0; llvm::to_float(field, ticks))
-        found.processorSeconds += ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
-  }
+  forEachLiveProcess([&](const LiveProcess& process) {
+    if (process.group != group)
+      return;
+    found.names.push_back(process.name.str());
+    found.processorSeconds += process.processorSeconds;
+  });
   return found;
+}
+
+std::vector<int> groupsInSession(int session) {
+  std::vector<int> groups;
+  forEachLiveProcess([&](const LiveProcess& process) {
+    if (process.session == session && !llvm::is_contained(groups, process.group))
+      groups.push_back(process.group);
+  });
+  return groups;
+}
+
+bool groupHasVariable(int group, llvm::StringRef variable) {
+  bool has = false;
+  forEachLiveProcess([&](const LiveProcess& process) {
+    if (has || process.group != group)
+      return;
+    const std::string variables = contentOf(fmt::format("/proc/{}/environ", process.id));
+    has = llvm::is_contained(llvm::split(variables, llvm::StringRef("\0", 1)), variable);
+  });
+  return has;
 }
 
 } // namespace rsl

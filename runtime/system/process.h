@@ -42,5 +42,9 @@ struct ProcessGroup {
 };
 
 ProcessGroup surveyGroup(int group);
+/// The groups of a session's live processes.
+std::vector<int> groupsInSession(int session);
+/// Whether a process of the group was started with this `NAME=VALUE`.
+bool groupHasVariable(int group, llvm::StringRef variable);
 
 } // namespace rsl

@@ -109,6 +109,19 @@ private:
     throw CommandFailed();
   }
 
+  [[noreturn]] void refuseToJoin() {
+    diagnostics_.report(Code::RunFailed, {}, "another run is using this directory")
+        .help("wait for it, or stop it with 'rslc cancel'");
+    throw CommandFailed();
+  }
+
+  bool hasAllChosen(const RunStatus& run) const {
+    return llvm::all_of(workflow_.tasks.ids(), [&](TaskId task) {
+      const TaskStatus* status = run.find(workflow_.tasks[task].name);
+      return !choice_.isChosen(task) || (status && status->stage != TaskStage::NotChosen);
+    });
+  }
+
   /// Nothing once this process has the directory. A run that it has joined may leave it something to do.
   std::optional<ExitStatus> claimOrJoin() {
     const FrontLink& front = *session_.front;
@@ -116,8 +129,7 @@ private:
          (result = claim_.take(diagnostics_)) != DirectoryClaim::Result::Claimed;) {
       if (result == DirectoryClaim::Result::Joinable &&
           (commandLine_.has("--force") || commandLine_.has("--adopt")))
-        diagnostics_.report(Code::RunFailed, {}, "another run is using this directory")
-            .help("wait for it, or stop it with 'rslc cancel'");
+        refuseToJoin();
       session_.stopOnErrors();
       session_.flushDiagnostics();
       std::unique_ptr<RunStatus> joined;
@@ -126,6 +138,8 @@ private:
           [&] {
             if (!joined && RunStatus::controllerOf(folder_) == claim_.holder()) {
               joined = RunStatus::open(folder_, diagnostics_);
+              if (joined && commandLine_.has("--detach") && !hasAllChosen(*joined))
+                refuseToJoin();
               front.follow(folder_, claim_.holder());
             }
             return !folder_.hasProcess() || !front.isConnected() || (joined && commandLine_.has("--detach"));
