@@ -2,7 +2,6 @@
 
 #include "backends/kubernetes/pod_requests.h"
 #include "backends/kubernetes/pod_settings.h"
-#include "backends/output.h"
 #include "ir/model/kubernetes.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -193,7 +192,8 @@ private:
 } // namespace kubernetes
 
 void emitKubernetes(llvm::StringRef target, llvm::ArrayRef<Workload> workloads, const Network& network,
-                    Compilation& compilation, llvm::StringRef path, llvm::raw_ostream& standardOutput) {
+                    Compilation& compilation, llvm::StringRef path, llvm::raw_ostream& standardOutput,
+                    Access access) {
   const std::string text = kubernetes::ManifestWriter(target, workloads, network, compilation).write();
   if (compilation.diagnostics.hasErrors())
     return;
@@ -202,10 +202,10 @@ void emitKubernetes(llvm::StringRef target, llvm::ArrayRef<Workload> workloads, 
   const bool isStream = path == "-" || path.starts_with("/dev/std") ||
                         (!llvm::sys::fs::status(path, status) && llvm::sys::fs::is_other(status));
   if (isStream || path.ends_with(".yaml") || path.ends_with(".yml")) {
-    writeResultFile(path, standardOutput, write, compilation.diagnostics);
+    writeResultFile(path, standardOutput, write, compilation.diagnostics, access);
     return;
   }
-  OutputFolder folder(path, compilation.diagnostics);
+  OutputFolder folder(path, compilation.diagnostics, access);
   folder.write(kubernetes::dnsLabel(target) + ".yaml", write);
   folder.commit();
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "backends/kubernetes/workload.h"
+#include "backends/output.h"
 #include "ir/model/compilation.h"
 #include "ir/model/network.h"
 
@@ -14,6 +15,7 @@ namespace rsl {
 /// Writes YAML for `kubectl apply`, or reports what Kubernetes cannot take. `path` is `-`, a pipe or a
 /// device, a file that ends in `.yaml` or `.yml`, or else a folder.
 void emitKubernetes(llvm::StringRef target, llvm::ArrayRef<Workload> workloads, const Network& network,
-                    Compilation& compilation, llvm::StringRef path, llvm::raw_ostream& standardOutput);
+                    Compilation& compilation, llvm::StringRef path, llvm::raw_ostream& standardOutput,
+                    Access access);
 
 } // namespace rsl

@@ -135,7 +135,7 @@ std::optional<SchemaFault> conformScalar(YamlTree& value, llvm::StringRef type, 
   if (!value.isScalar())
     return SchemaFault{fmt::format("'{}' takes one value, not a list or a record", path)};
   if (type == "Amount" && !parseAmount(value.text))
-    return SchemaFault{fmt::format("'{}' must be a quantity such as \"250m\" or \"2Gi\"", path)};
+    return SchemaFault{fmt::format(R"('{}' must be a quantity such as "250m" or "2Gi")", path)};
   if (type == "Text")
     value.kind = YamlTree::Kind::Text;
   return std::nullopt;

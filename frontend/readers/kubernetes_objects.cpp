@@ -196,7 +196,7 @@ private:
   }
 
   void readController(const JsonValue& object) {
-    Controller& controller = objects_.controllers.emplace_back();
+    PodController& controller = objects_.controllers.emplace_back();
     const JsonValue spec = object.required("spec");
     const JsonValue pod = spec.required("template").required("spec");
     controller.name = textOf(object.required("metadata").required("name"));
@@ -220,7 +220,7 @@ private:
     warnOfOtherRules(pod);
   }
 
-  void readAffinity(const JsonValue& affinity, Controller& controller) {
+  void readAffinity(const JsonValue& affinity, PodController& controller) {
     constexpr llvm::StringRef Required = "requiredDuringSchedulingIgnoredDuringExecution";
     for (const JsonValue& term : affinity["nodeAffinity"][Required]["nodeSelectorTerms"].elements())
       controller.alternatives.push_back(selectorOf(term));

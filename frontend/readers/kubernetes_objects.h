@@ -62,7 +62,7 @@ struct AntiAffinity {
 };
 
 /// A Deployment or a StatefulSet.
-struct Controller {
+struct PodController {
   std::string name;
   /// Empty where a manifest leaves it to `kubectl`.
   std::string space;
@@ -85,7 +85,7 @@ constexpr llvm::StringRef NameField = "metadata.name";
 struct Objects {
   std::vector<ClusterNode> nodes;
   std::vector<Pod> pods;
-  std::vector<Controller> controllers;
+  std::vector<PodController> controllers;
 };
 
 } // namespace rsl::kubernetes

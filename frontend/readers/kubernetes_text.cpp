@@ -70,7 +70,7 @@ public:
       for (const ClusterNode& node : file.objects.nodes)
         nodes_[node.name] = &node;
       // The manifests of a target that the program has say nothing new.
-      for (const Controller& controller : file.objects.controllers) {
+      for (const PodController& controller : file.objects.controllers) {
         if (!controller.target.empty() && isDeclared(controller.target))
           continue;
         home_ = home_ ? home_ : &file;
@@ -82,7 +82,7 @@ public:
     for (const llvm::StringRef taken : {"used", "moves", "nodes", "x", "y"})
       names.reserve(taken);
     for (Service& service : services_) {
-      const Controller& own = *service.controller;
+      const PodController& own = *service.controller;
       service.name =
           names.claim(namesakes[own.name] > 1 && !own.space.empty() ? own.space + '/' + own.name : own.name);
     }
@@ -111,14 +111,14 @@ public:
 
 private:
   struct Service {
-    const Controller* controller;
+    const PodController* controller;
     std::string name = {};
     std::vector<const Pod*> pods = {};
   };
 
   bool adopt(const Pod& pod) {
     const auto owner = llvm::find_if(services_, [&](const Service& each) {
-      const Controller& controller = *each.controller;
+      const PodController& controller = *each.controller;
       return !controller.selector.empty() && mayShareSpace(controller.space, pod.space) &&
              selects(controller.selector, pod.labels);
     });
@@ -163,7 +163,7 @@ private:
   static std::string componentName(const Service& service) { return rslName(service.name + " pod"); }
 
   std::string componentText(const Service& service) {
-    const Controller& own = *service.controller;
+    const PodController& own = *service.controller;
     std::vector<std::string> statements{fmt::format("cpus = {};", coresText(own.requests.cpus)),
                                         fmt::format("memory = {};", bytesText(own.requests.memory))};
     if (own.requests.gpus > 0)
@@ -184,7 +184,7 @@ private:
   }
 
   /// Where the pods that stay as they are keep this controller's away.
-  Selector occupiedByOthers(const Controller& controller) const {
+  Selector occupiedByOthers(const PodController& controller) const {
     Selector tests;
     for (const AntiAffinity& rule : controller.antiAffinities) {
       std::set<std::string> values;

@@ -29,4 +29,19 @@ struct JsonError {
   std::string help = {};
 };
 
+/// Hands the root that a `Flattener` makes of a source to `read`. Returns false, after a diagnostic, if
+/// either fails.
+template <typename Flattener>
+bool readFlattened(SourceId source, const SourceSet& sources, Diagnostics& diagnostics,
+                   llvm::function_ref<void(const JsonValue&)> read) {
+  try {
+    Flattener flattener(source, sources.text(source));
+    read(JsonValue(&flattener.flatten(), source));
+    return true;
+  } catch (const JsonError& error) {
+    diagnostics.report(error.code, error.range, "{}", error.message).help(error.help);
+    return false;
+  }
+}
+
 } // namespace rsl

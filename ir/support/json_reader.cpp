@@ -202,14 +202,7 @@ void JsonValue::fail(std::string message) const { throw JsonError{range(), std::
 
 bool readJson(SourceId source, const SourceSet& sources, Diagnostics& diagnostics,
               llvm::function_ref<void(const JsonValue&)> read) {
-  try {
-    JsonFlattener flattener(source, sources.text(source));
-    read(JsonValue(&flattener.flatten(), source));
-    return true;
-  } catch (const JsonError& error) {
-    diagnostics.report(error.code, error.range, "{}", error.message).help(error.help);
-    return false;
-  }
+  return readFlattened<JsonFlattener>(source, sources, diagnostics, read);
 }
 
 } // namespace rsl

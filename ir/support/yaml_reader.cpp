@@ -171,14 +171,7 @@ private:
 
 bool readYaml(SourceId source, const SourceSet& sources, Diagnostics& diagnostics,
               llvm::function_ref<void(const JsonValue&)> read) {
-  try {
-    YamlFlattener flattener(source, sources.text(source));
-    read(JsonValue(&flattener.flatten(), source));
-    return true;
-  } catch (const JsonError& error) {
-    diagnostics.report(error.code, error.range, "{}", error.message).help(error.help);
-    return false;
-  }
+  return readFlattened<YamlFlattener>(source, sources, diagnostics, read);
 }
 
 } // namespace rsl

@@ -40,8 +40,8 @@ kubectl get pods -o go-template='{{range .items}}{{index .metadata.annotations "
     sort >bound
 rslc plan "$shop" | sed -nE 's/^  (\S+) .* on m\[([0-9]+)\]$/\1 m-\2/p' | sort | diff - bound
 echo "$(wc -l <bound) pods are where they were planned"
-echo "$(kubectl get pods -l "$(kubectl get service shop-frontend -o go-template='{{range $k, $v := .spec.selector}}{{$k}}={{$v}}{{end}}')" \
-    -o name | wc -l) are behind the frontend's Service"
+selector=$(kubectl get service shop-frontend -o wide --no-headers | awk '{ print $NF }')
+echo "$(kubectl get pods -l "$selector" -o name | wc -l) are behind the frontend's Service"
 
 echo "template KubernetesNode { rent = [t0 = ${rents[0]}; t1 = ${rents[1]}; t2 = ${rents[2]}; t3 = ${rents[3]};
     t4 = ${rents[4]}][InstanceType] * 1 USD/h; }" >prices.rsl

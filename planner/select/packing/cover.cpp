@@ -127,7 +127,8 @@ bool Cover::search(const Sizes& demand, llvm::ArrayRef<size_t> taken, double lim
 }
 
 void Cover::extend(size_t position, const Sizes& need, double cost) {
-  if (stepsLeft_ == 0 || --stepsLeft_ == 0 || cost + boundFrom(position, need) >= limit_)
+  stepsLeft_ -= std::min<size_t>(stepsLeft_, 1);
+  if (stepsLeft_ == 0 || cost + boundFrom(position, need) >= limit_)
     return;
   bool isCovered = true;
   for (size_t dimension = 0; dimension < dimensions_; ++dimension)

@@ -81,7 +81,8 @@ private:
       for (const auto [index, other] : llvm::enumerate(items))
         if (other != item && llvm::is_contained(problem_.items[other].conflicts, id))
           piece.rivals.emplace_back(index, conflict.table);
-      for (const uint32_t other : conflict.table == Absent ? llvm::ArrayRef<uint32_t>() : llvm::ArrayRef(conflict.items))
+      for (const uint32_t other :
+           conflict.table == Absent ? llvm::ArrayRef<uint32_t>() : llvm::ArrayRef(conflict.items))
         if (packing_.binOf(other) != Absent)
           piece.allowed &=
               ~slotsLike(packing_.bin(packing_.binOf(other)).kind, problem_.tables[conflict.table]);
@@ -95,11 +96,11 @@ private:
     return like;
   }
 
-  /// While `partner` takes the slot that the piece has now.
-  bool mayGo(uint32_t piece, uint32_t to, uint32_t partner) const {
-    return llvm::none_of(pieces_[piece].rivals, [&](const std::pair<uint32_t, uint32_t>& each) {
+  /// While `successor` takes the slot that `mover` has now.
+  bool mayGo(uint32_t mover, uint32_t to, uint32_t successor) const {
+    return llvm::none_of(pieces_[mover].rivals, [&](const std::pair<uint32_t, uint32_t>& each) {
       const auto [rival, table] = each;
-      const uint32_t there = slotOf_[rival == partner ? piece : rival];
+      const uint32_t there = slotOf_[rival == successor ? mover : rival];
       if (there == Absent || table == Absent)
         return there == to;
       return problem_.tables[table][slots_[there].kind] == problem_.tables[table][slots_[to].kind];

@@ -235,7 +235,8 @@ void packGreedily(Packing& packing, const Valuation& valuation, Budget& budget) 
   std::ranges::stable_sort(items, {},
                            [&](uint32_t item) { return std::bit_width(choice[problem.items[item].mask]); });
   Inserter inserter(packing, valuation, nullptr, budget);
-  inserter.sendHome(items);
+  // Where a machine can no longer hold all that it has, the smallest stay, so that the fewest move.
+  inserter.sendHome(llvm::to_vector(llvm::reverse(items)));
   inserter.insertAll(items);
 }
 

@@ -58,7 +58,8 @@ public:
     if (to == "kubernetes") {
       ActionEvaluator evaluator(deployment_, spelt_->network, compilation_.environment);
       emitKubernetes(deployment_.name, workloadsOf(planned(), evaluator), spelt_->network, compilation_, path,
-                     session_.out());
+                     session_.out(),
+                     accessFor(overridesFrom(session_.commandLine(), plan_.header.overrides)));
     } else {
       compilation_.diagnostics
           .report(Code::CannotEmit, deployment_.origin, "'{}' is a deployment, and {} runs only workflows",

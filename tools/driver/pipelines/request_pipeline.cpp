@@ -98,7 +98,7 @@ private:
       compilation.diagnostics.report(Code::CannotEmit, request_.origin,
                                      "'{}' places no component, so there is nothing to run", request_.name);
     emitKubernetes(request_.name, workloads, planner_.problemOf(request_).network, compilation, path,
-                   session_.out());
+                   session_.out(), accessFor(overridesFrom(session_.commandLine(), plan_.header.overrides)));
   }
 
   void verify() {
