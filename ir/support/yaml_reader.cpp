@@ -137,7 +137,7 @@ private:
       throw JsonError{where, fmt::format("aliases make this more than {} values", Limits::ListLength),
                       Code::Limit};
     for (const size_t index : llvm::seq<size_t>(original, original + nodes_[original].extent))
-      nodes_.push_back(JsonValue::Node(nodes_[index]));
+      nodes_.push_back(nodes_[index]);
   }
 
   /// By YAML's core schema.
