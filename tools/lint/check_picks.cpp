@@ -29,7 +29,8 @@ public:
   void check(const Choice& choice) {
     // What a condition says of a set, it does not say of each member.
     const llvm::ArrayRef<const RequestCondition*> conditions =
-        choice.isSet() ? llvm::ArrayRef<const RequestCondition*>() : llvm::ArrayRef(conditionsOn_[choice.variable]);
+        choice.isSet() ? llvm::ArrayRef<const RequestCondition*>()
+                       : llvm::ArrayRef(conditionsOn_[choice.variable]);
     const bool isFirstReplica =
         choice.service.empty() || std::exchange(service_, choice.service) != choice.service;
     if (!choice.isPlace() || (isFirstReplica && !isSuited(choice, conditions)))
