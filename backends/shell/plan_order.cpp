@@ -51,7 +51,8 @@ public:
         edges.push_back({holders.begin()->second, job});
         takeFrom(edges.back().parent);
       }
-      if ((shares[job.index()] = amountOf(job)) > 0)
+      shares[job.index()] = amountOf(job);
+      if (amountOf(job) > 0)
         holders.emplace(finishes_[job], job);
     }
   }

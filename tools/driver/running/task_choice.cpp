@@ -26,8 +26,8 @@ bool matchesStars(llvm::StringRef pattern, llvm::StringRef text) {
 /// Whether the path, as a shell would complete it, is one of the task's outputs or lies in one.
 bool namesOutput(llvm::StringRef typed, const Workflow& workflow, TaskId task) {
   return llvm::any_of(workflow.outputs[task], [&](const Output& output) {
-    const llvm::StringRef path = workflow.files[output.file].path;
-    return matchesStars(typed, path) || isInside(typed, path) || isInside(path, typed);
+    const llvm::StringRef written = workflow.files[output.file].path;
+    return matchesStars(typed, written) || isInside(typed, written) || isInside(written, typed);
   });
 }
 
