@@ -65,6 +65,9 @@ std::optional<Value> readAs(Value byDefault, llvm::StringRef text, Compilation& 
   if (byDefault.isReal() && value.isNumber() &&
       (value.dimension() == byDefault.dimension() || (!value.isQuantity() && value.asReal() == 0)))
     return Value::quantity(value.asReal(), byDefault.dimension());
+  if (byDefault.isInteger() && value.isReal() && !value.isQuantity() &&
+      Value::number(value.asReal()).isInteger())
+    return Value::number(value.asReal());
   return value.kind() == byDefault.kind() && !value.isReal() ? std::optional(value) : std::nullopt;
 }
 

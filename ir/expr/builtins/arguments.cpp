@@ -6,6 +6,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <cmath>
+
 namespace rsl {
 
 std::optional<Value> undefinedAmong(llvm::ArrayRef<Value> values) {
@@ -37,10 +39,23 @@ Value numericArgument(const BuiltinCall& call, size_t index) {
     return call[index];
   const std::string text = call[index].asString().rtrim().str();
   char* end = nullptr;
-  std::ignore = std::strtod(text.c_str(), &end);
-  if (Host* host = call.evaluator.host(); host && (end == text.c_str() || *end != '\0'))
+  const double number = std::strtod(text.c_str(), &end);
+  const bool isWhole = end != text.c_str() && *end == '\0';
+  // In much of the world, 1.200 is twelve hundred.
+  const auto [thousands, rest] = llvm::StringRef(text).ltrim("- ").split('.');
+  const bool mayBeGrouped =
+      thousands.size() <= 3 && number * number >= 1 && rest.size() == 3 && llvm::all_of(rest, llvm::isDigit);
+  const bool isDoubtful =
+      isWhole && call.expr.name.folded().text() == "int" && (mayBeGrouped || !std::isfinite(number));
+  if (Host* host = call.evaluator.host(); host && (!isWhole || isDoubtful))
     host->misread(call.expr, call[index]);
-  if (end == text.c_str() || *end == '\0')
+  if (isDoubtful)
+    return call.evaluator.fail(
+        {Code::BadValue, &call.expr.operand(index), fmt::format("\"{}\" is not a whole number", text),
+         mayBeGrouped
+             ? R"(if the point is between thousands, use replaceAll("[.]", text, ""); if not, int(real(text)))"
+             : ""});
+  if (isWhole || end == text.c_str())
     return call[index];
   return call.evaluator.fail(
       {Code::BadValue, &call.expr.operand(index),
