@@ -105,7 +105,7 @@ private:
   void nameTask(TaskId task) {
     const llvm::StringRef name = trace_.tasks[task].name;
     references_.add(rslName(name));
-    if (!llvm::is_contained<llvm::StringRef>({"work", "cpus", "env", "run"}, name.lower()))
+    if (!llvm::is_contained<llvm::StringRef>({"work", "cpus", "memory", "env", "run"}, name.lower()))
       return;
     UniqueNames names;
     for (const Task& other : trace_.tasks)
@@ -125,6 +125,8 @@ private:
       statements.push_back(fmt::format("work = {} s;", rslNumber(task.work)));
     if (const double cpus = trace_.classOf(id).demand().cpus; cpus != 1)
       statements.push_back(fmt::format("cpus = {};", rslNumber(cpus)));
+    if (const double memory = trace_.classOf(id).demand().memory; memory > 0)
+      statements.push_back(fmt::format("memory = {};", rslQuantity(memory, dimensions::Data)));
 
     std::vector<std::string> inputs;
     for (const FileId file : trace_.inputs[id])

@@ -307,6 +307,14 @@ const Ad* TaskClassifier::jobAd(const Task& task, const TaskClass& tasks) {
   for (const CustomAttribute& attribute : tasks.attributes)
     ads_.set(attribute.name, attribute.value);
 
+  // A partition's policy reads them. Slurm keeps these names in lower case.
+  for (const Setting& setting : mergeSettings(Engine::Slurm, {workflow_.settings, tasks.settings},
+                                              plainEvaluator_.environment().exprs))
+    if (const llvm::StringRef name = setting.name.text(); name == "account" || name == "qos")
+      if (const Value value = plainEvaluator_.evaluate(*setting.value, nullptr); value.isString())
+        ads_.set(Symbol(name == "qos" ? "SlurmQos" : "SlurmAccount"),
+                 Value::string(arena_.save(value.asString().lower())));
+
   // HTCondor would put these into the job's ad too.
   for (const Setting& setting : mergeSettings(Engine::HTCondor, {workflow_.settings, tasks.settings},
                                               plainEvaluator_.environment().exprs))

@@ -38,6 +38,7 @@ private:
   struct Profiles {
     std::optional<double> runtime;
     double cores = 1;
+    double memory = 0;
     llvm::StringRef program;
     llvm::SmallVector<pugi::xml_node, 0> environment;
   };
@@ -63,8 +64,9 @@ private:
                         "a job has no command unless an <executable> gives its local path",
                         R"(add <executable name="NAME"><pfn url="file:///PATH"/></executable>)");
     else if (name == "profile")
-      reading_.leaveOut(xml_.rangeOf(element),
-                        "profiles other than run times, cores and a command's environment are left out");
+      reading_.leaveOut(
+          xml_.rangeOf(element),
+          "profiles other than run times, cores, memory and a command's environment are left out");
     else
       reading_.leaveOut(xml_.rangeOf(element), fmt::format("<{}> is left out", name));
   }
@@ -85,13 +87,32 @@ private:
                                   element.child_value())};
   }
 
+  /// In MiB, unless it has a unit as in a submit file. That may also have an expression, which is left out.
+  void readMemory(pugi::xml_node profile, Profiles& profiles) {
+    const std::string text = llvm::StringRef(profile.child_value()).trim().upper();
+    llvm::StringRef figure = text;
+    figure.consume_back("IB") || figure.consume_back("B");
+    const size_t prefix =
+        figure.empty() ? llvm::StringRef::npos : llvm::StringRef("KMGT").find(figure.back());
+    const bool hasUnit = prefix != llvm::StringRef::npos;
+    const std::optional<double> amount =
+        parseNumber(hasUnit ? figure.drop_back().rtrim() : llvm::StringRef(text));
+    if (amount)
+      profiles.memory = *amount * (hasUnit ? std::pow(KiB, prefix + 1) : MiB);
+    else
+      reading_.leaveOut(xml_.rangeOf(profile), "a request for memory that is not an amount is left out");
+  }
+
   void readProfile(pugi::xml_node profile, Profiles& profiles) {
     const llvm::StringRef space = profile.attribute("namespace").value();
-    const std::string key = fmt::format("{}.{}", space, profile.attribute("key").value());
+    const std::string key =
+        fmt::format("{}.{}", space, llvm::StringRef(profile.attribute("key").value()).lower());
     if (key == "pegasus.runtime" || key == "pegasus.job.runtime")
       profiles.runtime = numberIn(profile);
     else if (key == "pegasus.cores" || key == "condor.request_cpus")
       profiles.cores = numberIn(profile);
+    else if (key == "pegasus.memory" || key == "condor.request_memory")
+      readMemory(profile, profiles);
     else if (space == "env")
       profiles.environment.push_back(profile);
     else
@@ -153,7 +174,8 @@ private:
       else if (name != "uses" && name != "metadata" && !(runs && (name == "argument" || isStream(part))))
         leaveOut(part);
     }
-    trace_.task(xml_.required(element, "id"), xml_.rangeOf(element), profiles.runtime, profiles.cores);
+    trace_.task(xml_.required(element, "id"), xml_.rangeOf(element), profiles.runtime, profiles.cores,
+                profiles.memory);
     addFiles(element, runs);
     if (runs)
       trace_.runs(daxCommand(profiles.program, element, xml_, reading_), environmentOf(profiles));

@@ -4,6 +4,8 @@
 #include "frontend/readers/gang_ads.h"
 #include "frontend/readers/job_ads.h"
 
+#include <llvm/ADT/StringSet.h>
+
 namespace rsl {
 namespace {
 
@@ -13,16 +15,31 @@ public:
       : compilation_(compilation), evaluator_(compilation.environment, compilation.arena),
         builder_(compilation.arena) {}
 
-  /// Whether the ad is a slot, and not a piece that a running job has cut from another.
-  bool isWholeSlot(const Ad& ad) {
-    const llvm::StringRef type = textOf(ad, "MyType");
-    const bool isSlot = type.equals_insensitive("Machine") || type.equals_insensitive("Slot") ||
-                        (type.empty() && !ad.find(Symbol("ClusterId")));
-    return isSlot && !isOfType(ad, "Dynamic");
+  /// For each ad, whether it stands for hardware that no other does. A machine that has restarted is listed
+  /// twice for a while, and a backfill slot lends out what the other slots of its machine are not using.
+  std::vector<bool> findDistinctSlots(llvm::ArrayRef<const Ad*> ads) {
+    llvm::StringMap<size_t> newest;
+    llvm::StringSet<> withPrimarySlots;
+    std::vector<bool> isDistinct(ads.size());
+    for (const auto [index, ad] : llvm::enumerate(ads)) {
+      if (hasPorts(*ad) || !isWholeSlot(*ad))
+        continue;
+      if (!isBackfill(*ad))
+        withPrimarySlots.insert(hostOf(*ad));
+      const auto [known, isNew] = newest.try_emplace(nameOf(*ad), index);
+      if (!isNew && timeOfSaving(*ad) < timeOfSaving(*ads[known->second]))
+        continue;
+      isDistinct[std::exchange(known->second, index)] = false;
+      isDistinct[index] = true;
+    }
+    for (const auto [index, ad] : llvm::enumerate(ads))
+      if (isDistinct[index] && isBackfill(*ad) && withPrimarySlots.contains(hostOf(*ad)))
+        isDistinct[index] = false;
+    return isDistinct;
   }
 
   std::optional<Node> nodeFor(const Ad& slot, SourceRange origin) {
-    const llvm::StringRef name = textOf(slot, textOf(slot, "Name").empty() ? "Machine" : "Name");
+    const llvm::StringRef name = nameOf(slot);
     if (name.empty()) {
       compilation_.diagnostics.report(Code::BadFormat, origin, "this ad has no Name, so it cannot be a node");
       return std::nullopt;
@@ -51,6 +68,22 @@ private:
   llvm::StringRef textOf(const Ad& ad, llvm::StringRef attribute) {
     const Value value = evaluator_.evaluateAttribute(ad, Symbol(attribute));
     return value.isString() ? value.asString() : "";
+  }
+
+  llvm::StringRef nameOf(const Ad& slot) {
+    return textOf(slot, textOf(slot, "Name").empty() ? "Machine" : "Name");
+  }
+  llvm::StringRef hostOf(const Ad& slot) {
+    return textOf(slot, "Machine").empty() ? nameOf(slot).rsplit('@').second : textOf(slot, "Machine");
+  }
+  bool isBackfill(const Ad& slot) { return isOfType(slot, "Backfill"); }
+
+  /// Whether the ad is a slot, and not a piece that a running job has cut from another.
+  bool isWholeSlot(const Ad& ad) {
+    const llvm::StringRef type = textOf(ad, "MyType");
+    const bool isSlot = type.equals_insensitive("Machine") || type.equals_insensitive("Slot") ||
+                        (type.empty() && !ad.find(Symbol("ClusterId")));
+    return isSlot && !isOfType(ad, "Dynamic");
   }
 
   bool isOfType(const Ad& slot, llvm::StringRef type) {
@@ -116,12 +149,13 @@ Imported readMachineAds(SourceId source, Compilation& compilation) {
     return imported;
   }
   SlotImporter importer(compilation);
+  const std::vector<bool> isDistinct = importer.findDistinctSlots(file.ads);
   for (const auto [index, ad] : llvm::enumerate(file.ads)) {
     if (hasPorts(*ad)) {
       addGangAd(*ad, file.originOf(index), importer, imported, compilation);
       continue;
     }
-    if (!importer.isWholeSlot(*ad))
+    if (!isDistinct[index])
       continue;
     std::optional<Node> node = importer.nodeFor(*ad, file.originOf(index));
     if (!node)

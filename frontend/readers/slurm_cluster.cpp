@@ -1,5 +1,7 @@
 #include "frontend/readers/slurm_cluster.h"
 
+#include "frontend/readers/slurm_gres.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -70,8 +72,12 @@ public:
     std::vector<std::vector<Node>> nodes;
     for (const SlurmCluster* listing : listings_) {
       std::vector<Assigned> assigned;
+      // Of listings that were saved into one file, the last is the newest.
+      llvm::StringMap<const SlurmMachine*> newest;
       for (const SlurmMachine& machine : listing->machines)
-        if (isInService(machine))
+        newest[machine.name] = &machine;
+      for (const SlurmMachine& machine : listing->machines)
+        if (newest[machine.name] == &machine && isInService(machine))
           assign(machine, *listing, assigned);
       for (const SlurmPartition& partition : listing->partitions)
         for (const SlurmMachine& member : partition.members)
@@ -94,8 +100,12 @@ private:
     const auto known = partitionsOf_.lookup(machine.name);
     const bool ownKnows = llvm::is_contained(llvm::make_first_range(known), &own);
     auto merit = [](const SlurmPartition& each) {
-      return std::tuple(each.isOpen, !each.isRestricted, each.maxTime, each.maxCpus, each.maxMemory,
-                        each.isDefault);
+      // A job that names no QOS mostly has Slurm's default.
+      const bool takesDefaultQos = each.allowedQos.empty() ? !llvm::is_contained(each.deniedQos, "normal")
+                                                           : llvm::is_contained(each.allowedQos, "normal");
+      const bool takesAll = each.allowedQos.empty() && each.deniedQos.empty() && each.deniedAccounts.empty();
+      return std::tuple(each.isOpen, !each.isRestricted, takesDefaultQos, takesAll, each.maxTime,
+                        each.maxCpus, each.maxMemory, each.isDefault);
     };
     const SlurmPartition* best = nullptr;
     for (const auto& [listing, partition] : known)
@@ -125,22 +135,54 @@ private:
     for (const auto& [machine, partition] : assigned) {
       const SlurmPartition unknown{partition ? "" : machine->partitions.front()};
       const SlurmPartition& limits = partition ? *partition : unknown;
-      const Ad& ad = adFor(*machine, limits);
-      Node& node = nodes.emplace_back(nodeFromAd(compilation_.arena.save(machine->name), ad, evaluator_));
-      node.origin = machine->origin;
-      addSetting(node, "partition", limits.name);
-      // Or Slurm would end a task early that the plan lets run for longer.
-      if (limits.defaultTime < limits.maxTime)
-        addSetting(node, "time",
-                   limits.maxTime < Unlimited ? shortestText(std::floor(limits.maxTime / 60)) : "UNLIMITED");
       std::vector<std::string> special = slurmItems(machine->features);
       std::erase_if(special, [&](const std::string& each) {
         return llvm::is_contained(commonFeatures[limits.name], each);
       });
-      if (!special.empty())
-        addSetting(node, "constraint", llvm::join(special, "&"));
+      const std::vector<GpuShare> shares =
+          shareAmongGpuTypes(machine->gres, std::min(machine->cpus, limits.maxCpus),
+                             std::min(machine->memory, limits.maxMemory));
+      for (const GpuShare& share : shares) {
+        const llvm::StringRef name = compilation_.arena.save(
+            shares.size() > 1 && !share.type.empty() ? machine->name + ':' + share.type : machine->name);
+        Node& node = nodes.emplace_back(nodeFromAd(name, adFor(name, *machine, share, limits), evaluator_));
+        node.origin = machine->origin;
+        addSettings(node, limits, special);
+      }
     }
     return nodes;
+  }
+
+  void addSettings(Node& node, const SlurmPartition& limits, llvm::ArrayRef<std::string> features) const {
+    addSetting(node, "partition", limits.name);
+    // Or Slurm would end a task early that the plan lets run for longer.
+    if (limits.defaultTime < limits.maxTime)
+      addSetting(node, "time",
+                 limits.maxTime < Unlimited ? shortestText(std::floor(limits.maxTime / 60)) : "UNLIMITED");
+    if (!features.empty())
+      addSetting(node, "constraint", llvm::join(features, "&"));
+    if (limits.allowedQos.size() == 1)
+      addSetting(node, "qos", limits.allowedQos.front());
+  }
+
+  /// What the partition asks of the account and the QOS that a task names. Null if it asks nothing.
+  const Expr* policyOf(const SlurmPartition& limits) const {
+    ExprPool& exprs = compilation_.environment.exprs;
+    auto test = [&](Op op, llvm::StringRef attribute, Value value) {
+      return exprs.make(op, {exprs.make(Op::Select, exprs.name(Symbol("TARGET")), Symbol(attribute)),
+                             exprs.literal(value)});
+    };
+    const Expr* policy = limits.allowedQos.empty() ? nullptr : test(Op::Is, "SlurmQos", Value::undefined());
+    for (const std::string& qos : limits.allowedQos)
+      policy = exprs.make(Op::Or, {policy, test(Op::Is, "SlurmQos", text(llvm::StringRef(qos).lower()))});
+    for (const auto& [attribute, denied] :
+         {std::pair("SlurmQos", &limits.deniedQos), std::pair("SlurmAccount", &limits.deniedAccounts)}) {
+      for (const std::string& name : *denied) {
+        const Expr* clause = test(Op::Isnt, attribute, text(llvm::StringRef(name).lower()));
+        policy = policy ? exprs.make(Op::And, {policy, clause}) : clause;
+      }
+    }
+    return policy;
   }
 
   void addSetting(Node& node, llvm::StringRef name, llvm::StringRef value) const {
@@ -163,37 +205,26 @@ private:
       builder_.set(Symbol(name), Value::number(amount));
   }
 
-  const Ad& adFor(const SlurmMachine& machine, const SlurmPartition& limits) {
-    builder_.set(Symbol("Name"), text(machine.name));
+  const Ad& adFor(llvm::StringRef name, const SlurmMachine& machine, const GpuShare& share,
+                  const SlurmPartition& limits) {
+    builder_.set(Symbol("Name"), text(name));
     builder_.set(Symbol("Machine"), text(machine.name));
     builder_.set(Symbol("Partition"), text(limits.name));
     builder_.set(Symbol("Features"), texts(slurmItems(machine.features)));
     builder_.set(Symbol("OpSys"), text("LINUX"));
     if (!machine.architecture.empty())
       builder_.set(Symbol("Arch"), text(llvm::StringRef(machine.architecture).upper()));
-    setFigure("Cpus", std::min(machine.cpus, limits.maxCpus));
-    setFigure("Memory", std::min(machine.memory, limits.maxMemory));
+    setFigure("Cpus", share.cpus);
+    setFigure("Memory", share.memory);
     setFigure("Disk", machine.disk > 0 ? machine.disk * MiB / KiB : Unlimited);
     setFigure("max_runtime", limits.maxTime);
-    addGpus(machine.gres);
+    if (!share.type.empty())
+      builder_.set(Symbol("GPUs_DeviceName"), text(share.type));
+    setFigure("Gpus", share.gpus);
+    if (const Expr* policy = policyOf(limits))
+      builder_.set(Symbol("Requirements"), Value::code(policy));
     addNodeDefaults(builder_);
     return *builder_.finish();
-  }
-
-  /// Each item is "gpu[:type][:count]", and may end with its sockets in brackets.
-  void addGpus(llvm::StringRef gres) {
-    double total = 0;
-    for (const std::string& item : slurmItems(gres)) {
-      const auto parts = llvm::to_vector(llvm::split(llvm::StringRef(item).split('(').first, ':'));
-      if (parts.front() != "gpu")
-        continue;
-      uint32_t count = 0;
-      const bool isCounted = !parts.back().getAsInteger(10, count);
-      total += isCounted ? count : 1;
-      if (parts.size() > (isCounted ? 2U : 1U))
-        builder_.setIfAbsent(Symbol("GPUs_DeviceName"), text(parts[1]));
-    }
-    setFigure("Gpus", total);
   }
 
   llvm::ArrayRef<const SlurmCluster*> listings_;

@@ -28,6 +28,10 @@ struct SlurmPartition {
   bool isOpen = true;
   /// To some groups or accounts.
   bool isRestricted = false;
+  /// If there are none, any that is not denied.
+  std::vector<std::string> allowedQos = {};
+  std::vector<std::string> deniedQos = {};
+  std::vector<std::string> deniedAccounts = {};
   bool isDefault = false;
   double maxTime = Unlimited;
   /// What a job that names no time gets, if that is not the most.

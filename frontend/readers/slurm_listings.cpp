@@ -126,6 +126,10 @@ private:
                              .isOpen = text("State") == "UP" && text("RootOnly") != "YES" &&
                                        text("ReqResv") != "YES" && number("MinNodes", 0) <= 1,
                              .isRestricted = isLimited("AllowGroups") || isLimited("AllowAccounts"),
+                             .allowedQos = slurmItems(isLimited("AllowQos") ? text("AllowQos") : ""),
+                             .deniedQos = slurmItems(isLimited("AllowQos") ? "" : text("DenyQos")),
+                             .deniedAccounts =
+                                 slurmItems(isLimited("AllowAccounts") ? "" : text("DenyAccounts")),
                              .isDefault = text("Default") == "YES",
                              .maxTime = duration("MaxTime"),
                              .defaultTime = duration("DefaultTime"),
@@ -192,10 +196,11 @@ Imported readScontrol(SourceId source, Compilation& compilation) {
 }
 
 /// Slurm 22.05 lists `nodes`, as `scontrol --json` still does. From 23.02, `sinfo` has a row for each group
-/// of like machines in a partition.
+/// of machines in a partition, with the least and the most of their sizes.
 class SinfoReader {
 public:
-  explicit SinfoReader(const SourceSet& sources) : sources_(sources) {}
+  explicit SinfoReader(Compilation& compilation)
+      : sources_(compilation.sources), diagnostics_(compilation.diagnostics) {}
 
   SlurmCluster read(const JsonValue& root) {
     for (const JsonValue& row : root["sinfo"].elements())
@@ -251,32 +256,58 @@ private:
     const JsonValue about = row.required("partition");
     const JsonValue limits = about["maximums"];
     const std::string state = joined(about["partition"]["state"]);
+    auto allowed = [&](llvm::StringRef what) {
+      const std::string names = joined(about[what]["allowed"]);
+      return slurmItems(names == "ALL" ? "" : names);
+    };
+    auto denied = [&](llvm::StringRef what) {
+      return slurmItems(allowed(what).empty() ? joined(about[what]["deny"]) : "");
+    };
     SlurmPartition partition{.name = about.required("name").string().str(),
                              .isOpen = (state.empty() || state == "UP") &&
                                        amount(about["minimums"]["nodes"], 0) <= 1,
-                             .isRestricted = !joined(about["accounts"]["allowed"]).empty() ||
-                                             !joined(about["groups"]["allowed"]).empty(),
+                             .isRestricted = !allowed("accounts").empty() || !allowed("groups").empty(),
+                             .allowedQos = allowed("qos"),
+                             .deniedQos = denied("qos"),
+                             .deniedAccounts = denied("accounts"),
                              .maxTime = amount(limits["time"], Unlimited) * 60,
                              .defaultTime = amount(about["defaults"]["time"], Unlimited) * 60,
                              .maxCpus = amount(limits["cpus_per_node"], Unlimited)};
+    const bool areAlike = llvm::all_of(
+        std::array{"cpus", "memory", "disk", "sockets", "cores", "threads"}, [&](const char* size) {
+          return !startsWith(row[size], '{') ||
+                 amount(row[size]["maximum"], 0) <= amount(row[size]["minimum"], Unlimited);
+        });
+    if (!areAlike)
+      diagnostics_
+          .report(
+              Code::NotCarried, about["name"].range(),
+              "this row stands for unlike machines, so each counts as the smallest, with no GPUs or features")
+          .help("give rslc the output of 'scontrol show nodes' and 'scontrol show partitions'");
     for (const JsonValue& name : row.required("nodes").required("nodes").elements()) {
       const auto [position, isNew] = positions_.try_emplace(name.string(), cluster_.machines.size());
       if (isNew)
         cluster_.machines.push_back({.name = name.string().str(),
                                      .origin = name.range(),
-                                     .cpus = amount(row.required("cpus").required("minimum"), 1),
-                                     .memory = amount(row["memory"]["minimum"], Unlimited),
-                                     .disk = amount(row["disk"]["minimum"], 0),
-                                     .gres = joined(row["gres"]["total"]),
-                                     .features = joined(row["features"]["total"]),
+                                     .cpus = 0,
+                                     .memory = 0,
                                      .state = joined(row["node"]["state"], "+")});
-      cluster_.machines[position->second].partitions.push_back(partition.name);
-      partition.members.push_back(cluster_.machines[position->second]);
+      // Each row that has the machine says what it has at least. The GPUs and features are one machine's.
+      SlurmMachine& machine = cluster_.machines[position->second];
+      machine.cpus = std::max(machine.cpus, amount(row.required("cpus").required("minimum"), 1));
+      machine.memory = std::max(machine.memory, amount(row["memory"]["minimum"], isNew ? Unlimited : 0));
+      machine.disk = std::max(machine.disk, amount(row["disk"]["minimum"], 0));
+      if (areAlike && machine.gres.empty() && machine.features.empty())
+        std::tie(machine.gres, machine.features) =
+            std::pair(joined(row["gres"]["total"]), joined(row["features"]["total"]));
+      machine.partitions.push_back(partition.name);
+      partition.members.push_back(machine);
     }
     cluster_.partitions.push_back(std::move(partition));
   }
 
   const SourceSet& sources_;
+  Diagnostics& diagnostics_;
   SlurmCluster cluster_;
   llvm::StringMap<size_t> positions_;
 };
@@ -290,7 +321,7 @@ bool looksLikeSinfo(llvm::StringRef text) {
 Imported readSinfo(SourceId source, Compilation& compilation) {
   SlurmCluster cluster;
   readJson(source, compilation.sources, compilation.diagnostics,
-           [&](const JsonValue& root) { cluster = SinfoReader(compilation.sources).read(root); });
+           [&](const JsonValue& root) { cluster = SinfoReader(compilation).read(root); });
   return importedCluster(std::move(cluster), source, compilation);
 }
 

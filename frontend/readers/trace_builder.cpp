@@ -14,16 +14,17 @@ TraceBuilder::TraceBuilder(SourceId source, llvm::StringRef name, Compilation& c
   workflow_.origin = {source, 0, 0};
 }
 
-void TraceBuilder::task(llvm::StringRef id, SourceRange origin, std::optional<double> work, double cores) {
+void TraceBuilder::task(llvm::StringRef id, SourceRange origin, std::optional<double> work, double cores,
+                        double memory) {
   closeTask();
   if (id.empty())
     compilation_.diagnostics.report(Code::BadFormat, origin, "a task's id cannot be empty");
   Task task;
   task.name = compilation_.arena.save(id);
   task.origin = origin;
-  task.taskClass = classWith(std::clamp(std::ceil(cores), 1.0, 1e9));
   const TaskId added = workflow_.tasks.add(task);
   workflow_.tasks[added].work = checked(work.value_or(Workflow::AssumedWork));
+  workflow_.tasks[added].taskClass = classWith(std::clamp(std::ceil(cores), 1.0, 1e9), checked(memory));
   workflow_.assumedCount += work ? 0 : 1;
 
   if (const auto [earlier, isNew] = taskIds_.try_emplace(task.name, added); !isNew)
@@ -72,11 +73,11 @@ FileId TraceBuilder::fileId(llvm::StringRef path) {
   return fileIds_[file.path] = workflow_.files.add(file);
 }
 
-TaskClassId TraceBuilder::classWith(double cores) {
-  TaskClassId& id = classIds_[static_cast<uint64_t>(cores)];
+TaskClassId TraceBuilder::classWith(double cores, double memory) {
+  TaskClassId& id = classIds_[{cores, memory}];
   if (!id) {
     TaskClass tasks;
-    tasks.demands = *compilation_.arena.make<Demand>(cores);
+    tasks.demands = *compilation_.arena.make<Demand>(cores, memory);
     AdBuilder ad(compilation_.arena);
     addRequests(ad, tasks.demand());
     tasks.ad = ad.finish();

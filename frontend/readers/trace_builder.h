@@ -2,6 +2,8 @@
 
 #include "frontend/readers/formats.h"
 
+#include <map>
+
 namespace rsl {
 
 /// Builds a workflow from a recorded or synthetic trace, whose edges are stated rather than inferred and
@@ -12,7 +14,8 @@ public:
   TraceBuilder(SourceId source, llvm::StringRef name, Compilation& compilation);
 
   /// Starts a task. The calls of `reads`, `writes` and `runs` that follow belong to it.
-  void task(llvm::StringRef id, SourceRange origin, std::optional<double> work, double cores);
+  void task(llvm::StringRef id, SourceRange origin, std::optional<double> work, double cores,
+            double memory = 0);
   void reads(llvm::StringRef path, double size);
   void writes(llvm::StringRef path, double size);
   void runs(Value command, Value env);
@@ -31,7 +34,7 @@ private:
   Task& currentTask() { return *(workflow_.tasks.end() - 1); }
   void closeTask();
   FileId fileId(llvm::StringRef path);
-  TaskClassId classWith(double cores);
+  TaskClassId classWith(double cores, double memory);
   double checked(double figure);
   TaskId resolve(llvm::StringRef id, SourceRange origin);
 
@@ -40,7 +43,7 @@ private:
   Workflow workflow_;
   llvm::DenseMap<llvm::StringRef, TaskId> taskIds_;
   llvm::DenseMap<llvm::StringRef, FileId> fileIds_;
-  llvm::DenseMap<uint64_t, TaskClassId> classIds_;
+  std::map<std::pair<double, double>, TaskClassId> classIds_;
   std::vector<StatedEdge> edges_;
   std::vector<FileId> inputs_;
   std::vector<Output> outputs_;
