@@ -15,6 +15,8 @@ struct ResourceKind {
   /// What follows an amount in a message.
   llvm::StringRef noun;
   Dimension dimension;
+  /// Of a node's attribute, and of the job's `Request` of that name, as ClassAd text sees them.
+  llvm::StringRef unitInAds;
   double Demand::* needed;
   double Node::* offered;
   /// For one unit and one second. Null if it is free.
@@ -28,10 +30,10 @@ struct ResourceKind {
 
 /// The tasks on a machine share the first `HeldKindCount` of these. The others limit each task alone.
 inline constexpr ResourceKind ResourceKinds[] = {
-    {"cpus", "Cpus", "cores", dimensions::Plain, &Demand::cpus, &Node::cpus, &Node::price},
-    {"memory", "Memory", "of memory", dimensions::Data, &Demand::memory, &Node::memory},
-    {"gpus", "Gpus", "GPUs", dimensions::Plain, &Demand::gpus, &Node::gpus, &Node::gpuPrice},
-    {"disk", "Disk", "of disk", dimensions::Data, &Demand::disk, &Node::disk}};
+    {"cpus", "Cpus", "cores", dimensions::Plain, "", &Demand::cpus, &Node::cpus, &Node::price},
+    {"memory", "Memory", "of memory", dimensions::Data, "MiB", &Demand::memory, &Node::memory},
+    {"gpus", "Gpus", "GPUs", dimensions::Plain, "", &Demand::gpus, &Node::gpus, &Node::gpuPrice},
+    {"disk", "Disk", "of disk", dimensions::Data, "KiB", &Demand::disk, &Node::disk}};
 constexpr size_t HeldKindCount = 3;
 /// The one kind that every task holds some of.
 constexpr size_t Cores = 0;

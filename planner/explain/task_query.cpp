@@ -1,30 +1,19 @@
 #include "planner/explain/task_query.h"
 
 #include "ir/expr/printer.h"
+#include "ir/model/resources.h"
 #include "planner/explain/trial.h"
 
 namespace rsl {
 namespace {
 
-/// One of a task's sizes, and its names in RSL, in its ad and in a node's.
-struct SizeNames {
-  double Demand::* amount;
-  llvm::StringRef inTask;
-  llvm::StringRef requested;
-  llvm::StringRef offered;
-  /// Of both ads, if it is a number of bytes.
-  llvm::StringRef unit;
-};
-
-constexpr SizeNames Sizes[] = {{&Demand::cpus, "cpus", "RequestCpus", "Cpus", ""},
-                               {&Demand::memory, "memory", "RequestMemory", "Memory", " MiB"},
-                               {&Demand::disk, "disk", "RequestDisk", "Disk", " KiB"},
-                               {&Demand::gpus, "gpus", "RequestGpus", "Gpus", ""}};
+std::string requestOf(const ResourceKind& kind) { return "Request" + kind.ofNode.str(); }
 
 std::string spellTaskSetting(Symbol attribute, Value value) {
-  for (const SizeNames& size : Sizes)
-    if (attribute.text().equals_insensitive(size.requested))
-      return fmt::format("{} = {}{}", size.inTask, toText(value), size.unit);
+  for (const ResourceKind& kind : ResourceKinds)
+    if (attribute.text().equals_insensitive(requestOf(kind)))
+      return fmt::format("{} = {}{}{}", kind.ofTask, toText(value), kind.unitInAds.empty() ? "" : " ",
+                         kind.unitInAds);
   return fmt::format("'attribute task.{0};' and {0} = {1}", attribute, toText(value));
 }
 
@@ -57,16 +46,15 @@ size_t TaskQueries::nodesFor(TaskId task) {
 
 void TaskQueries::addSizeClauses(MatchQuery& query, const Demand& demand) {
   ExprPool& exprs = compilation_.environment.exprs;
-  for (const SizeNames& size : Sizes) {
-    const double amount = demand.*size.amount;
+  for (const ResourceKind& kind : ResourceKinds) {
+    const double amount = demand.*kind.needed;
     if (amount == 0)
       continue;
-    const Expr* offered = exprs.make(Op::Select, exprs.name(Symbol("TARGET")), Symbol(size.offered));
+    const Expr* offered = exprs.make(Op::Select, exprs.name(Symbol("TARGET")), Symbol(kind.ofNode));
     query.clauses.push_back(
-        {.text = fmt::format("{} = {}", size.inTask,
-                             size.unit.empty() ? shortestText(amount) : formatBytes(amount)),
-         .expr = exprs.make(Op::GreaterEqual, {offered, exprs.name(Symbol(size.requested))}),
-         .isOptional = &size != &Sizes[0]});
+        {.text = fmt::format("{} = {}", kind.ofTask, kind.amount(amount)),
+         .expr = exprs.make(Op::GreaterEqual, {offered, exprs.name(Symbol(requestOf(kind)))}),
+         .isOptional = &kind != &ResourceKinds[Cores]});
   }
 }
 

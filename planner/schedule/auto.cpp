@@ -1,8 +1,9 @@
-// `auto` starts from the published strategies, so it is never worse than one that it ran, and searches on.
+// `auto` starts from the published strategies, so it is never worse than any of them, and searches on.
 #include "ir/support/parallel.h"
 #include "planner/schedule/joined_jobs.h"
+#include "planner/schedule/portfolio.h"
 #include "planner/schedule/ranks.h"
-#include "planner/schedule/search/improve.h"
+#include "planner/schedule/scarce_hardware.h"
 #include "planner/schedule/stretch.h"
 
 namespace rsl {
@@ -38,6 +39,11 @@ std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const 
   if (llvm::none_of(results, [](const std::optional<Schedule>& result) { return result.has_value(); }))
     results.back() = scheduleAtOneSite(problem);
 
+  for (const auto [strategy, result] : llvm::zip(others, results))
+    if (result && options.report)
+      options.report->methods.push_back(
+          {strategy->name, "1 schedule", result->makespan, result->cost, options.bounds.objective});
+
   std::vector<Schedule> starts;
   for (std::optional<Schedule>& result : results)
     if (result)
@@ -49,10 +55,9 @@ std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const 
 
 std::optional<Schedule> scheduleBySearch(const SchedulingProblem& problem, const SchedulingOptions& options) {
   std::vector<Schedule> starts = startingSchedules(problem, options);
-  std::optional<Schedule> improved = improveBySearch(problem, starts, options);
-  std::optional<Schedule> best = starts.empty() ? std::nullopt : std::optional(std::move(starts.front()));
-  keepBetter(best, std::move(improved), problem.limits());
-  return best;
+  if (starts.empty())
+    return std::nullopt;
+  return spareScarceHardware(problem, searchByPortfolio(problem, std::move(starts), options));
 }
 
 /// Where the search for a cheap plan misses a tight deadline, the search for a quick one may still meet it.
@@ -65,7 +70,7 @@ std::optional<Schedule> scheduleByAuto(const SchedulingProblem& problem, const S
   keepBetter(best, scheduleWithJobs(hurried, {options, findBounds(hurried, options)}, scheduleBySearch),
              limits);
   if (best && meetsLimits(*best, limits) && best->jobs.empty())
-    keepBetter(best, improveBySearch(problem, *best, options), limits);
+    best = spareScarceHardware(problem, searchByPortfolio(problem, {std::move(*best)}, options));
   return best;
 }
 

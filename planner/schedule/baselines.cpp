@@ -29,9 +29,9 @@ std::optional<Schedule> scheduleByLeast(const SchedulingProblem& problem,
 } // namespace
 
 const SchedulingStrategy Fastest{"fastest", "Every task on the node where it runs fastest",
-                                 scheduleByLeast<&SchedulingProblem::runtime>, suitsAll};
+                                 scheduleByLeast<&SchedulingProblem::runtime>, suitsSeveralSites};
 
 const SchedulingStrategy Cheapest{"cheapest", "Every task on the node where it costs least",
-                                  scheduleByLeast<&SchedulingProblem::ownCost>, suitsAll};
+                                  scheduleByLeast<&SchedulingProblem::ownCost>, suitsSeveralSites};
 
 } // namespace rsl

@@ -64,6 +64,6 @@ std::optional<Schedule> scheduleByCpop(const SchedulingProblem& problem,
 } // namespace
 
 const SchedulingStrategy Cpop{"cpop", "The critical path on one node, and the rest where each finishes first",
-                              scheduleByCpop, suitsModerateSizes};
+                              scheduleByCpop, suitsAll};
 
 } // namespace rsl

@@ -57,9 +57,13 @@ std::optional<Schedule> scheduleWithJobs(const SchedulingProblem& problem, const
   if (!chosen)
     return schedule(problem, options);
 
-  std::optional<Schedule> best = schedule(problem, {options.part(0, 0.5), options.bounds});
+  std::optional<Schedule> best = schedule(problem, {options.part(0, 0.5), options.bounds, options.report});
   if (options.effort > 0 && !options.mustStop())
     keepBetter(withJobs, scheduleJoined(problem, *chosen, options.part(0.5, 1), schedule), problem.limits());
+  if (options.report)
+    options.report->methods.push_back({"joined jobs", counted(chosen->members.size(), "job"),
+                                       withJobs->makespan, withJobs->cost,
+                                       std::max(options.bounds.objective, options.report->bound)});
   keepBetter(best, std::move(withJobs), problem.limits());
   return best;
 }

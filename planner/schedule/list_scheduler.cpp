@@ -59,6 +59,12 @@ std::optional<Schedule> ListScheduler::run(llvm::ArrayRef<TaskId> order,
   return std::move(schedule_);
 }
 
+std::vector<TaskId> orderByStart(const TaskGraph& graph, const Schedule& schedule) {
+  std::vector<TaskId> order = graph.order();
+  std::ranges::stable_sort(order, {}, [&](TaskId vertex) { return schedule.allocations[vertex].start; });
+  return order;
+}
+
 std::optional<Schedule> scheduleAssignment(const SchedulingProblem& problem, llvm::ArrayRef<TaskId> order,
                                            const IdVector<TaskId, SiteId>& sites) {
   ListScheduler scheduler(problem);

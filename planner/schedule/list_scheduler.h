@@ -73,6 +73,9 @@ inline std::pair<double, double> byFinish(const Insertion& insertion) {
   return {insertion.done, insertion.cost};
 }
 
+/// Parents first.
+std::vector<TaskId> orderByStart(const TaskGraph& graph, const Schedule& schedule);
+
 /// Inserts each task at its site in `sites`.
 std::optional<Schedule> scheduleAssignment(const SchedulingProblem& problem, llvm::ArrayRef<TaskId> order,
                                            const IdVector<TaskId, SiteId>& sites);

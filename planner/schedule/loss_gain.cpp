@@ -83,6 +83,8 @@ std::optional<Schedule> scheduleByLoss(const SchedulingProblem& problem, const S
 }
 
 std::optional<Schedule> scheduleByGain(const SchedulingProblem& problem, const SchedulingOptions& options) {
+  if (problem.limits().budget == Unlimited)
+    return Fastest.run(problem, options);
   const std::optional<Schedule> start = Cheapest.run(problem, options);
   if (!start)
     return std::nullopt;
@@ -96,9 +98,7 @@ std::optional<Schedule> scheduleByGain(const SchedulingProblem& problem, const S
   return tasks.schedule();
 }
 
-bool suitsBudgets(const SchedulingProblem& problem) {
-  return problem.limits().budget < Unlimited && suitsModerateSizes(problem);
-}
+bool suitsBudgets(const SchedulingProblem& problem) { return problem.limits().budget < Unlimited; }
 
 } // namespace
 

@@ -24,13 +24,14 @@ std::vector<TaskId> partitionFrom(const TaskGraph& graph, TaskId first) {
   return chain;
 }
 
-std::optional<Schedule> scheduleByMdp(const SchedulingProblem& problem,
-                                      const SchedulingOptions& /*options*/) {
+std::optional<Schedule> scheduleByMdp(const SchedulingProblem& problem, const SchedulingOptions& options) {
+  if (!suitsDeadlines(problem))
+    return Cheapest.run(problem, options);
   const TaskGraph& graph = problem.graph();
   const CriticalPath path = findCriticalPath(problem.workflow(), problem.eligibility());
   auto subDeadline = [&](TaskId task) {
     const double share = path.length > 0 ? (path.latestStart[task] + path.duration[task]) / path.length : 1;
-    return problem.limits().deadline < Unlimited ? share * problem.limits().deadline : Unlimited;
+    return share * problem.limits().deadline;
   };
 
   ListScheduler scheduler(problem);

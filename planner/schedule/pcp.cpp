@@ -119,6 +119,8 @@ TimeWindows startingPoint(const SchedulingProblem& problem, const SchedulingOpti
 }
 
 std::optional<Schedule> scheduleByPcp(const SchedulingProblem& problem, const SchedulingOptions& options) {
+  if (!suitsDeadlines(problem))
+    return Cheapest.run(problem, options);
   const WorkflowLimits& limits = problem.limits();
   const TimeWindows start = startingPoint(problem, options);
   auto planFor = [&](double deadline) {
@@ -131,7 +133,7 @@ std::optional<Schedule> scheduleByPcp(const SchedulingProblem& problem, const Sc
   };
 
   std::optional<Schedule> best = planFor(limits.deadline);
-  if (isOnTime(best) || limits.deadline == Unlimited)
+  if (isOnTime(best))
     return best;
   constexpr int Repairs = 8;
   double onTime = 0;
@@ -145,13 +147,9 @@ std::optional<Schedule> scheduleByPcp(const SchedulingProblem& problem, const Sc
   return best;
 }
 
-bool pcpSuits(const SchedulingProblem& problem) {
-  return problem.limits().deadline < Unlimited && problem.taskCount() * problem.sites().size() <= 25'000;
-}
-
 } // namespace
 
 const SchedulingStrategy PartialCriticalPaths{
-    "pcp", "Least cost under a deadline, one partial critical path at a time", scheduleByPcp, pcpSuits};
+    "pcp", "Least cost under a deadline, one partial critical path at a time", scheduleByPcp, suitsDeadlines};
 
 } // namespace rsl

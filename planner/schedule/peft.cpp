@@ -11,7 +11,8 @@ namespace {
 class OptimisticCosts {
 public:
   explicit OptimisticCosts(const SchedulingProblem& problem)
-      : sites_(problem.sites().size()), costs_(problem.graph().vertexCount() * sites_) {
+      : sites_(problem.hasTransfers() ? problem.sites().size() : 1),
+        costs_(problem.graph().vertexCount() * sites_) {
     const TaskGraph& graph = problem.graph();
     const MeanTimes means(problem);
     std::vector<double> fromStart(sites_);
@@ -20,8 +21,9 @@ public:
       std::ranges::fill(fromStart, graph.isBarrier(vertex) ? at(vertex, SiteId(0)) : Unlimited);
       if (!graph.isBarrier(vertex))
         for (const SiteId site : problem.options(vertex))
-          fromStart[site.index()] =
-              problem.wait(vertex, site) + problem.runtime(vertex, site) + at(vertex, site);
+          fromStart[columnOf(site)] =
+              std::min(fromStart[columnOf(site)],
+                       problem.wait(vertex, site) + problem.runtime(vertex, site) + at(vertex, site));
       const double elsewhere = std::ranges::min(fromStart);
       for (const Edge& parent : graph.parents(vertex)) {
         for (size_t site = 0; site < sites_; ++site) {
@@ -32,13 +34,16 @@ public:
     }
   }
 
-  double at(TaskId vertex, SiteId site) const { return costs_[(vertex.index() * sites_) + site.index()]; }
+  double at(TaskId vertex, SiteId site) const { return costs_[(vertex.index() * sites_) + columnOf(site)]; }
   double mean(TaskId vertex) const {
     const llvm::ArrayRef<double> row = llvm::ArrayRef(costs_).slice(vertex.index() * sites_, sites_);
     return std::accumulate(row.begin(), row.end(), 0.0) / static_cast<double>(sites_);
   }
 
 private:
+  /// Where data moves at once, the way to the end is the same from every site.
+  size_t columnOf(SiteId site) const { return sites_ > 1 ? site.index() : 0; }
+
   size_t sites_;
   std::vector<double> costs_;
 };
@@ -61,6 +66,6 @@ std::optional<Schedule> scheduleByPeft(const SchedulingProblem& problem,
 
 const SchedulingStrategy Peft{"peft",
                               "As heft, but looking ahead to what each node means for the later tasks",
-                              scheduleByPeft, suitsModerateSizes};
+                              scheduleByPeft, suitsAll};
 
 } // namespace rsl

@@ -40,6 +40,9 @@ void SchedulingProblem::tabulate() {
         routes_.push_back(network_.route(from.node->zone, to.node->zone));
 
   hasHolds_ = llvm::any_of(workflow_.classes, [](const TaskClass& tasks) { return !tasks.holds.empty(); });
+  for (const TaskClass& tasks : workflow_.classes)
+    for (const NodeClass& site : sites())
+      costRates_.push_back(costRate(tasks, *site.node, network_.pool()));
   for (const SiteId site : sites().ids())
     firstStarts_.add(runningAt(site).empty() ? node(site).wait : 0);
   for (const TaskId task : queued_.ids())
@@ -73,8 +76,8 @@ Transfer SchedulingProblem::findStageIn(TaskId task, SiteId site) const {
 }
 
 double SchedulingProblem::ownCost(TaskId task, SiteId site) const {
-  return (runtime(task, site) * costRate(workflow_.classOf(task), node(site), network_.pool())) +
-         stageIn(task, site).cost + stageOut(task, site).cost;
+  const double rate = costRates_[(workflow_.tasks[task].taskClass.index() * sites().size()) + site.index()];
+  return (runtime(task, site) * rate) + stageIn(task, site).cost + stageOut(task, site).cost;
 }
 
 void SchedulingProblem::findOptions() {

@@ -103,6 +103,8 @@ private:
   IdLists<TaskId, Delivery> deliveries_;
   IdVector<TaskId, TaskProgress> queued_;
   IdVector<SiteId, double> firstStarts_;
+  /// For each class of tasks at each site.
+  std::vector<double> costRates_;
   bool hasHolds_ = false;
 
   /// Between all pairs of sites, unless there are too many.

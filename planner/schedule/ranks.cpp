@@ -1,5 +1,6 @@
 #include "planner/schedule/ranks.h"
 
+#include <bit>
 #include <queue>
 
 namespace rsl {
@@ -44,24 +45,53 @@ IdVector<TaskId, double> upwardRanks(const TaskGraph& graph, const MeanTimes& me
   return ranks;
 }
 
+namespace {
+
+/// Sorts as the vertices go: the highest priority first, then the lowest id. Single precision lets priorities
+/// tie that differ only by rounding.
+uint64_t orderKey(TaskId vertex, double priority) {
+  assert(priority >= 0 && "the bits of a negative number do not sort as it does");
+  return (uint64_t{~std::bit_cast<uint32_t>(static_cast<float>(priority))} << 32) | vertex.index();
+}
+
+/// Ranks mostly fall along every edge. Then a sort gives the order, in half the time of a heap.
+std::optional<std::vector<TaskId>> orderBySorting(const TaskGraph& graph,
+                                                  const IdVector<TaskId, double>& priorities) {
+  std::vector<uint64_t> keys;
+  keys.reserve(graph.vertexCount());
+  for (const TaskId vertex : priorities.ids()) {
+    const uint64_t key = keys.emplace_back(orderKey(vertex, priorities[vertex]));
+    if (llvm::any_of(graph.parents(vertex), [&](const Edge& parent) {
+          return orderKey(parent.other, priorities[parent.other]) > key;
+        }))
+      return std::nullopt;
+  }
+  std::ranges::stable_sort(keys);
+  const auto vertices =
+      llvm::map_range(keys, [](uint64_t key) { return TaskId(static_cast<uint32_t>(key)); });
+  return std::vector<TaskId>(vertices.begin(), vertices.end());
+}
+
+} // namespace
+
 std::vector<TaskId> orderByPriority(const TaskGraph& graph, const IdVector<TaskId, double>& priorities) {
-  // Single precision lets priorities tie that differ only by rounding.
-  using Entry = std::pair<float, TaskId>;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> ready;
+  if (std::optional<std::vector<TaskId>> sorted = orderBySorting(graph, priorities))
+    return std::move(*sorted);
+  std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> ready;
   IdVector<TaskId, uint32_t> waitingFor(graph.vertexCount());
   for (const TaskId vertex : waitingFor.ids()) {
     waitingFor[vertex] = graph.parents(vertex).size();
     if (waitingFor[vertex] == 0)
-      ready.emplace(-priorities[vertex], vertex);
+      ready.push(orderKey(vertex, priorities[vertex]));
   }
   std::vector<TaskId> order;
   order.reserve(graph.vertexCount());
   while (!ready.empty()) {
-    order.push_back(ready.top().second);
+    order.emplace_back(static_cast<uint32_t>(ready.top()));
     ready.pop();
     for (const Edge& child : graph.children(order.back()))
       if (--waitingFor[child.other] == 0)
-        ready.emplace(-priorities[child.other], child.other);
+        ready.push(orderKey(child.other, priorities[child.other]));
   }
   return order;
 }

@@ -22,6 +22,7 @@ double ResourceProfile::earliest(const Query& query, double ready, double durati
   size_t refusals = 0;
   for (const Step* step = stepAt(start);
        step + 1 != steps_.end() && step->time < start + duration && start < toBeat;) {
+    ++query.work;
     if (hasRoom(*step++, query))
       continue;
     start = step->time;

@@ -19,6 +19,8 @@ public:
     const ResourceVector& capacity;
     /// After so many steps without room, it skips to the latest reservation.
     size_t patience;
+    /// Counts the steps that it looks at.
+    size_t& work;
   };
 
   /// Nothing else has room beside it.

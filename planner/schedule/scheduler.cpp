@@ -40,8 +40,11 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
                   fmt::format("wherever '{}' runs, there is no route for some of its data",
                               problem.workflow().tasks[task].name),
                   "add a link, or put the nodes into one zone");
-  const SchedulingOptions briefed{options, findBounds(problem, options)};
-  const auto& [leastTime, leastCost, bound, suggestedSites] = briefed.bounds;
+  SearchReport report;
+  SchedulingOptions briefed{options, findBounds(problem, options), &report};
+  const double leastTime = briefed.bounds.leastTime;
+  const double leastCost = briefed.bounds.leastCost;
+  double& bound = briefed.bounds.objective;
   auto tooShort = [&](double least) {
     return noPlan(
         Verdict::Infeasible,
@@ -64,9 +67,19 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
                   "allow more time, or more money");
 
   const std::optional<Schedule> schedule = strategy.run(problem, briefed);
+  bound = std::max(bound, report.bound);
   if (limits.deadline < Unlimited && (!schedule || schedule->makespan > limits.deadline))
     if (const double least = tightenedTime(problem, leastTime, options); clearlyLess(limits.deadline, least))
       return tooShort(least);
+  if (bound == Unlimited && limits.budget == Unlimited && limits.deadline < Unlimited)
+    return tooShort(leastTime);
+  if (bound == Unlimited && limits.budget < Unlimited)
+    return noPlan(Verdict::Infeasible,
+                  limits.deadline < Unlimited
+                      ? "no plan meets both limits"
+                      : fmt::format("no plan meets the budget of {}", money(limits.budget)),
+                  limits.deadline < Unlimited ? "allow more time, or more money"
+                                              : "allow more money, or add cheaper nodes");
   const std::string advice =
       &strategy == &AutoScheduling ? "loosen the limit, or raise --effort" : "try --strategy auto";
   if (!schedule)
@@ -84,6 +97,7 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
   SchedulingOutcome outcome{isOptimal ? Verdict::Optimal : Verdict::Feasible, planOf(*schedule, problem), "",
                             ""};
   outcome.plan.header.bound = std::min(bound, limits.valueOf(schedule->makespan, schedule->cost));
+  outcome.methods = std::move(report.methods);
   return outcome;
 }
 

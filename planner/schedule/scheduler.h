@@ -11,6 +11,8 @@ struct SchedulingOutcome {
   /// Without one: why, and what would help.
   std::string reason;
   std::string advice;
+  /// With a plan by `auto`: in the order in which they ran.
+  std::vector<MethodTally> methods = {};
 
   bool hasPlan() const { return verdict == Verdict::Optimal || verdict == Verdict::Feasible; }
 };

@@ -19,12 +19,8 @@ bool isBetter(const Schedule& a, const Schedule& b, const WorkflowLimits& limits
   if (!meetsLimits(a, limits))
     return excess(a) < excess(b);
 
-  auto measures = [&](const Schedule& schedule) {
-    return limits.objective() == Objective::Cost ? std::pair(schedule.cost, schedule.makespan)
-                                                 : std::pair(schedule.makespan, schedule.cost);
-  };
-  const auto [first, second] = measures(a);
-  const auto [otherFirst, otherSecond] = measures(b);
+  const auto [first, second] = inOrder(limits, a.makespan, a.cost);
+  const auto [otherFirst, otherSecond] = inOrder(limits, b.makespan, b.cost);
   constexpr double Rounding = 1e-12;
   return std::abs(first - otherFirst) > Rounding * first ? first < otherFirst
                                                          : second < otherSecond * (1 - Rounding);

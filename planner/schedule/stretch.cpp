@@ -1,9 +1,7 @@
 #include "planner/schedule/stretch.h"
 
 namespace rsl {
-namespace {
 
-/// When each vertex of `quick` has to finish, if only its children mattered.
 IdVector<TaskId, double> latestFinishes(const SchedulingProblem& problem, const Schedule& quick) {
   IdVector<TaskId, double> latest(problem.graph().vertexCount(), quick.makespan);
   for (const TaskId vertex : llvm::reverse(problem.graph().order())) {
@@ -16,19 +14,17 @@ IdVector<TaskId, double> latestFinishes(const SchedulingProblem& problem, const 
   return latest;
 }
 
-} // namespace
-
 std::optional<Schedule> stretch(const SchedulingProblem& problem, const Schedule& quick,
                                 const SearchOptions& options) {
   const WorkflowLimits& limits = problem.limits();
   const IdVector<TaskId, double> latest = latestFinishes(problem, quick);
-  std::vector<TaskId> order = problem.graph().order();
-  std::ranges::stable_sort(order, {}, [&](TaskId vertex) { return quick.allocations[vertex].start; });
+  const std::vector<TaskId> order = orderByStart(problem.graph(), quick);
 
+  constexpr size_t TasksBetweenClockChecks = 4096;
   auto scheduleWith = [&](double factor) {
     ListScheduler scheduler(problem);
     return scheduler.run(order, [&](TaskId task) -> std::optional<Insertion> {
-      if (task.index() % 4096 == 0 && options.mustStop())
+      if (task.index() % TasksBetweenClockChecks == 0 && options.mustStop())
         return std::nullopt;
       return scheduler.bestInsertion(task, problem.options(task), [&](const Insertion& insertion) {
         return std::pair(insertion.done <= factor * latest[task] ? 0 : insertion.done, insertion.cost);
@@ -37,9 +33,14 @@ std::optional<Schedule> stretch(const SchedulingProblem& problem, const Schedule
   };
 
   const bool hasDeadline = limits.deadline < Unlimited;
-  const int passes = problem.taskCount() > 20'000 ? 4 : 8;
+  // Eight passes, falling to four as each comes to take long.
+  constexpr size_t TasksOfAllPasses = 160'000;
+  const auto passes =
+      static_cast<int>(std::clamp<size_t>(TasksOfAllPasses / std::max<size_t>(problem.taskCount(), 1), 4, 8));
+  // No site is likely to be this much slower than the quickest and still save money.
+  constexpr double MostStretch = 64;
   double low = 0.5;
-  double high = hasDeadline ? limits.deadline / std::max(quick.makespan, 1e-300) : 64;
+  double high = hasDeadline ? limits.deadline / std::max(quick.makespan, 1e-300) : MostStretch;
   std::optional<Schedule> best;
   for (int pass = 0; pass < passes && !options.mustStop(); ++pass) {
     // A deadline's own multiple is nearly right, so the first tries stay close to it.

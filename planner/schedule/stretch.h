@@ -4,6 +4,9 @@
 
 namespace rsl {
 
+/// When each vertex of `quick` has to finish, if only its children mattered.
+IdVector<TaskId, double> latestFinishes(const SchedulingProblem& problem, const Schedule& quick);
+
 /// Trades a quick schedule's time for money, in a fixed number of passes whatever the size.
 ///
 /// Each task gets a multiple of its finish in `quick` as a deadline of its own, and takes the cheapest slot

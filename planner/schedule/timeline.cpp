@@ -13,6 +13,15 @@ size_t patienceFor(size_t tasks) {
   return static_cast<size_t>(std::max(Scale / (count * count), Least));
 }
 
+SizeClass sizeClassOf(const ResourceVector& needed) {
+  SizeClass sizes{};
+  // The exponent, and two bits of the fraction.
+  std::ranges::transform(needed, sizes.begin(), [](double amount) {
+    return static_cast<int>(std::bit_cast<uint64_t>(amount) >> (std::numeric_limits<double>::digits - 3));
+  });
+  return sizes;
+}
+
 Timeline::Timeline(const SchedulingProblem& problem, SiteId site)
     : site_(problem.sites()[site]), running_(problem.runningAt(site)), capacity_(capacityOf(*site_.node)),
       patience_(patienceFor(problem.taskCount())) {
@@ -23,7 +32,7 @@ void Timeline::clear() {
   machines_.clear();
   summaries_.clear();
   indexes_.clear();
-  cursor_ = 0;
+  cursor_ = work_ = 0;
   // Machines that are partly busy differ from the rest, so all those are opened at once, and one more.
   uint32_t distinct = 0;
   for (const Busy& busy : site_.node->busy)
@@ -53,17 +62,15 @@ void Timeline::FreeIndex::set(size_t machine, double time) {
 
 /// The first machine that has room for good from `ready`, or else the one that has soonest.
 uint32_t Timeline::soonestFree(const ResourceVector& needed, double ready) const {
-  // Needs within a quarter of an octave of each other share an index.
-  std::array<int, HeldKindCount> sizes{};
-  std::ranges::transform(needed, sizes.begin(), [](double amount) {
-    return static_cast<int>(std::bit_cast<uint64_t>(amount) >> (std::numeric_limits<double>::digits - 3));
-  });
-  FreeIndex& index = indexes_[sizes];
+  FreeIndex& index = indexes_[sizeClassOf(needed)];
+  if (index.asked == std::pair(ready, cursor_))
+    return index.answer;
   if (index.tree.size() < 2 * machines_.size())
     index = {needed, std::vector(2 * std::bit_ceil(machines_.size()), Unlimited), 0};
   for (; index.machines < machines_.size(); ++index.machines)
     index.set(index.machines, 0);
 
+  index.asked = {ready, cursor_};
   const size_t leaves = index.tree.size() / 2;
   while (true) {
     const double wanted = std::max(ready, index.tree[1]);
@@ -72,7 +79,7 @@ uint32_t Timeline::soonestFree(const ResourceVector& needed, double ready) const
       at = (2 * at) + (index.tree[2 * at] <= wanted ? 0 : 1);
     const double time = machines_[at - leaves].freeFrom(queryFor(index.needed));
     if (time <= wanted)
-      return at - leaves;
+      return index.answer = at - leaves;
     index.set(at - leaves, time);
   }
 }
@@ -95,6 +102,7 @@ Timeline::Slot Timeline::earliest(const ResourceVector& needed, double ready, do
   Slot best = seesAll ? Slot() : earliestOn(soonestFree(needed, ready), needed, ready, duration);
   size_t machine = seesAll ? 0 : cursor_ % machines_.size();
   for (size_t left = std::min(machines_.size(), patience_); left > 0 && best.start > ready; --left) {
+    ++work_;
     const Summary& summary = summaries_[machine];
     double start = std::max(ready, summary.end);
     if (start > ready && duration <= summary.longestOpening)
@@ -123,6 +131,7 @@ void Timeline::hold(uint32_t machine, const ResourceVector& held, double from, d
   const llvm::ArrayRef<ResourceProfile::Step> steps = machines_[machine].steps().take_back(4 * patience_);
   Summary& summary = summaries_[machine];
   summary = {steps.back().time, 0};
+  work_ += steps.size();
   double openSince = Unlimited;
   for (const ResourceProfile::Step& step : steps.drop_back()) {
     if (step.held[Cores] < capacity_[Cores])
@@ -146,8 +155,8 @@ SharedTimeline::SharedTimeline(const SchedulingProblem& problem)
 double SharedTimeline::postponed(llvm::ArrayRef<Hold> holds, double start, double duration) const {
   for (const Hold& hold : holds) {
     const ResourceVector capacity{pool_.resource(hold.resource).count};
-    start = profiles_[hold.resource].earliest({{static_cast<double>(hold.count)}, capacity, patience_}, start,
-                                              duration);
+    start = profiles_[hold.resource].earliest({{static_cast<double>(hold.count)}, capacity, patience_, work_},
+                                              start, duration);
   }
   return start;
 }

@@ -11,6 +11,10 @@ namespace rsl {
 /// tasks that is all of them. From there it falls smoothly, so that the time stays near linear.
 size_t patienceFor(size_t tasks);
 
+/// Equal for needs that are within a quarter of an octave of each other.
+using SizeClass = std::array<int, HeldKindCount>;
+SizeClass sizeClassOf(const ResourceVector& needed);
+
 /// What the machines of one site hold over time, and where there is room.
 class Timeline {
 public:
@@ -30,6 +34,9 @@ public:
   Slot earliestOn(uint32_t machine, const ResourceVector& needed, double ready, double duration) const;
   void reserve(const ResourceVector& held, Slot slot, double duration);
 
+  /// The steps and machines that it has looked at since it was cleared.
+  size_t work() const { return work_; }
+
 private:
   /// Enough to pass over most machines without a look at their steps.
   struct Summary {
@@ -43,12 +50,15 @@ private:
     ResourceVector needed{};
     std::vector<double> tree;
     size_t machines = 0;
+    /// The last answer, which holds for that time until the next reservation.
+    std::optional<std::pair<double, size_t>> asked = {};
+    uint32_t answer = 0;
 
     void set(size_t machine, double time);
   };
 
   ResourceProfile::Query queryFor(const ResourceVector& needed) const {
-    return {needed, capacity_, patience_};
+    return {needed, capacity_, patience_, work_};
   }
   uint32_t soonestFree(const ResourceVector& needed, double ready) const;
   void hold(uint32_t machine, const ResourceVector& held, double from, double until);
@@ -62,9 +72,10 @@ private:
   std::vector<ResourceProfile> machines_;
   std::vector<Summary> summaries_;
   /// Where there are too many machines to look at: one index for needs of about one size.
-  mutable std::map<std::array<int, HeldKindCount>, FreeIndex> indexes_;
+  mutable std::map<SizeClass, FreeIndex> indexes_;
   /// Moves on with each reservation, so that every machine's gaps get their turn.
   size_t cursor_ = 0;
+  mutable size_t work_ = 0;
 };
 
 /// What tasks hold of the shared resources over time.
@@ -72,7 +83,11 @@ class SharedTimeline {
 public:
   explicit SharedTimeline(const SchedulingProblem& problem);
 
-  void clear() { profiles_ = initial_; }
+  void clear() {
+    profiles_ = initial_;
+    work_ = 0;
+  }
+  size_t work() const { return work_; }
 
   /// The first slot from `ready` that `earliestAtSite` offers and at which all of `holds` are to be had.
   template <typename EarliestAtSite>
@@ -97,6 +112,7 @@ private:
   size_t patience_;
   IdVector<ResourceId, ResourceProfile> profiles_;
   IdVector<ResourceId, ResourceProfile> initial_;
+  mutable size_t work_ = 0;
 };
 
 } // namespace rsl

@@ -1,15 +1,13 @@
 // Every strategy on seeded random workflows and pools that use the whole cost model.
-#include "ir/verify/workflow_verifier.h"
-#include "planner/schedule/scheduler.h"
-#include "tests/support/compiled.h"
 #include "tests/support/dice.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/scheduling_instance.h"
 
 namespace rsl::test {
 namespace {
 
 std::string randomPool(Dice& dice, int nodes) {
-  std::string text;
+  std::string text = "resource seat { count = 2; price = 360 USD/h; }\n";
   for (int i = 0; i < nodes; ++i) {
     const int count = dice.between(1, 2);
     text += fmt::format("node n[{}] {{ count = {}; Cpus = {}; Memory = {} GiB; Gpus = {}; speed = {}; price "
@@ -43,6 +41,8 @@ std::string randomWorkflow(Dice& dice, int tasks) {
     for (int parent = 0; parent < i; ++parent)
       if (dice.oneIn(1 + (i / 2) + 1))
         text += fmt::format(" input \"f{}\";", parent);
+    if (dice.oneIn(4))
+      text += fmt::format(" hold seat count {};", dice.between(1, 2));
     if (i >= 6 && dice.oneIn(2))
       text += " after early;";
     text += dice.oneIn(4) ? " input \"raw\"; }\n" : " }\n";
@@ -50,38 +50,8 @@ std::string randomWorkflow(Dice& dice, int tasks) {
   return text + (tasks > 6 ? "let early = [t[0], t[1], t[2]]; }\n" : "}\n");
 }
 
-struct Instance {
-  explicit Instance(const std::string& source)
-      : text(source), compiled(source), workflow(compiled.valid().workflows.front()),
-        network(compiled.valid().pool), eligibility(workflow, network, compiled.compilation.environment),
-        problem(workflow, network, eligibility) {}
-
-  /// The outcome, whose plan, if it has one, has passed the verifier.
-  SchedulingOutcome solve(const SchedulingStrategy& strategy, bool joinsTasks = true) {
-    SearchOptions options;
-    options.effort = 1;
-    options.joinsTasks = joinsTasks;
-    SchedulingOutcome outcome = scheduleWorkflow(limited(), strategy, options, "USD");
-    if (outcome.hasPlan()) {
-      const std::optional<Replay> replay =
-          replayWorkflow(outcome.plan, workflow, network, compiled.compilation);
-      BOOST_TEST_REQUIRE((replay && checkFigures(outcome.plan, *replay, compiled.compilation.diagnostics)),
-                         strategy.name.str() << ": " << compiled.diagnostics() << text);
-    }
-    return outcome;
-  }
-  SchedulingProblem limited() const { return problem.withLimits({workflow.deadline, workflow.budget}); }
-
-  std::string text;
-  Compiled compiled;
-  Workflow& workflow;
-  Network network;
-  Eligibility eligibility;
-  SchedulingProblem problem;
-};
-
 /// Visits the schedule of every order of the tasks with every choice of sites that admit them.
-void forEachSchedule(const Instance& instance, llvm::function_ref<void(const Schedule&)> visit) {
+void forEachSchedule(const SchedulingInstance& instance, llvm::function_ref<void(const Schedule&)> visit) {
   const SchedulingProblem& problem = instance.problem;
   std::vector<TaskId> order = problem.graph().order();
   llvm::sort(order);
@@ -119,7 +89,7 @@ BOOST_AUTO_TEST_CASE(every_plan_verifies_and_auto_is_never_worse) {
   for (uint64_t seed = 0; seed < 150; ++seed) {
     Dice dice(seed);
     const std::string pool = randomPool(dice, dice.between(1, 4));
-    Instance instance(pool + randomWorkflow(dice, dice.between(1, 20)));
+    SchedulingInstance instance(pool + randomWorkflow(dice, dice.between(1, 20)));
     const SchedulingOutcome free = instance.solve(AutoScheduling);
     BOOST_TEST_REQUIRE(free.hasPlan(), free.reason << '\n' << instance.text);
     if (seed % 3 == 1)
@@ -130,7 +100,7 @@ BOOST_AUTO_TEST_CASE(every_plan_verifies_and_auto_is_never_worse) {
     const SchedulingOutcome best = instance.solve(AutoScheduling);
     for (const SchedulingStrategy* strategy : schedulingStrategies()) {
       const SchedulingOutcome outcome = instance.solve(*strategy);
-      if (!outcome.hasPlan() || !strategy->suits(instance.limited()))
+      if (!outcome.hasPlan())
         continue;
       ++plans;
       BOOST_TEST_REQUIRE((best.hasPlan() && atMost(best.plan.value(), outcome.plan.value())),
@@ -146,7 +116,7 @@ BOOST_AUTO_TEST_CASE(no_schedule_beats_a_bound_or_a_proof) {
   for (uint64_t seed = 0; seed < 150; ++seed) {
     Dice dice(seed);
     const std::string pool = randomPool(dice, 3);
-    Instance instance(pool + randomWorkflow(dice, 4));
+    SchedulingInstance instance(pool + randomWorkflow(dice, 4));
     if (seed % 2 == 1)
       instance.workflow.deadline = dice.between(5, 40);
     const SchedulingOutcome outcome = instance.solve(AutoScheduling);
@@ -167,7 +137,7 @@ BOOST_AUTO_TEST_CASE(a_deadline_that_the_quickest_plan_meets_gets_a_plan) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     Dice dice(seed);
     const std::string pool = randomPool(dice, dice.between(2, 4));
-    Instance instance(pool + randomWorkflow(dice, dice.between(5, 30)));
+    SchedulingInstance instance(pool + randomWorkflow(dice, dice.between(5, 30)));
     instance.workflow.deadline = instance.solve(AutoScheduling).plan.makespan;
     BOOST_TEST_REQUIRE(instance.solve(AutoScheduling).hasPlan(), instance.text);
   }
@@ -189,7 +159,7 @@ BOOST_AUTO_TEST_CASE(joined_jobs_verify_save_time_and_never_wait_for_each_other_
           text += fmt::format(R"( input "f{}";)", parent);
       text += i >= 12 && dice.oneIn(2) ? " after t[0], t[1], t[2]; }\n" : " }\n";
     }
-    Instance instance(text + "}");
+    SchedulingInstance instance(text + "}");
     const WorkflowPlan plan = instance.solve(AutoScheduling).plan;
     const WorkflowPlan apart = instance.solve(AutoScheduling, false).plan;
     BOOST_TEST_REQUIRE(plan.makespan <= apart.makespan);
@@ -214,8 +184,57 @@ BOOST_AUTO_TEST_CASE(joined_jobs_verify_save_time_and_never_wait_for_each_other_
   BOOST_TEST(quicker > 30);
 }
 
+BOOST_AUTO_TEST_CASE(any_progress_gets_a_plan_that_leaves_started_tasks_where_they_are) {
+  using enum TaskProgress::Stage;
+  std::map<TaskProgress::Stage, size_t> seen;
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    Dice dice(seed);
+    const int nodes = dice.between(1, 4);
+    const int tasks = dice.between(1, 14);
+    const std::string pool = randomPool(dice, nodes);
+    // It need not be a state that a run could reach: a node may be overbooked, and a child ahead of its
+    // parent.
+    Progress progress;
+    for (int task = 0; task < tasks; ++task)
+      progress.tasks.add({dice.oneOf({Waiting, Waiting, Queued, Running, Finished}),
+                          dice.oneIn(6) ? NodeId() : NodeId(dice.between(0, nodes - 1)),
+                          1.0 * dice.between(0, 4)});
+    SchedulingInstance instance(pool + randomWorkflow(dice, tasks), progress);
+    for (const SchedulingStrategy* strategy : schedulingStrategies()) {
+      const SchedulingOutcome outcome = instance.solve(*strategy);
+      for (const TaskId task : outcome.plan.tasks.ids()) {
+        const TaskProgress known = instance.progress.of(task);
+        const Placement& placed = outcome.plan.tasks[task];
+        ++seen[known.stage];
+        BOOST_TEST_REQUIRE(bool(placed.node) == (known.stage != Finished));
+        BOOST_TEST_REQUIRE((known.stage != Running || (placed.node == known.node && placed.start == 0)));
+      }
+    }
+  }
+  BOOST_TEST(std::min({seen[Queued], seen[Running], seen[Finished]}) > 200);
+}
+
+BOOST_AUTO_TEST_CASE(a_queued_task_has_the_rest_of_its_wait_and_a_running_one_the_rest_of_its_time) {
+  using enum TaskProgress::Stage;
+  Progress progress;
+  progress.elapsed = 100;
+  for (const TaskProgress task :
+       {TaskProgress{Queued, NodeId(1), 45}, {Running, NodeId(0), 4}, {Running, NodeId(0), 500}})
+    progress.tasks.add(task);
+  SchedulingInstance instance(
+      "for i in 0..1 { node n[i] { Cpus = 4; wait = 1 min; price = 3600 USD/h; } }"
+      "workflow w { deadline = 1000 s; budget = 600 USD; for i in 0..3 { task t[i] { work = 10 s; } } }",
+      progress);
+  const WorkflowPlan plan = instance.solve(AutoScheduling).plan;
+  BOOST_TEST((plan.tasks[TaskId(0)].node == NodeId(1) && plan.tasks[TaskId(0)].start == 15));
+  BOOST_TEST(plan.tasks[TaskId(1)].finish == 6);
+  BOOST_TEST(plan.tasks[TaskId(2)].finish == 1);
+  BOOST_TEST(plan.tasks[TaskId(3)].start == 60);
+  BOOST_TEST((plan.limits.deadline == 900 && plan.limits.budget == 96 && plan.cost == 27));
+}
+
 BOOST_AUTO_TEST_CASE(the_textbook_example_has_its_published_makespans) {
-  Instance textbook(readFile(sourcePath("examples/textbook.rsl")));
+  SchedulingInstance textbook(readFile(sourcePath("examples/textbook.rsl")));
   BOOST_TEST(textbook.solve(Heft).plan.makespan == 80);
   BOOST_TEST(textbook.solve(Cpop).plan.makespan == 86);
   BOOST_TEST(textbook.solve(Peft).plan.makespan == 85);

@@ -43,7 +43,7 @@ llvm::ArrayRef<Flag> commonFlags() {
       {"--now", "SECONDS", "What time() gives, in seconds since 1970"},
       {"--threads", "N", "Use at most N threads; the results do not change"},
       {"--raise-limits", "FACTOR", "Multiply the limits on nesting, recursion, size and work"},
-      {"--stats", "", "Print the time of each phase, and the peak memory"},
+      {"--stats", "", "Print what each method found, the time of each phase, and the peak memory"},
       {"--help", "", "Print this help", "-h"},
   };
   return Flags;

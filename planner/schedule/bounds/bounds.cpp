@@ -1,25 +1,11 @@
-#include "planner/schedule/bounds.h"
+#include "planner/schedule/bounds/bounds.h"
 
-#include "planner/schedule/chain_times.h"
-#include "planner/schedule/relaxation.h"
+#include "planner/schedule/bounds/chain_times.h"
+#include "planner/schedule/bounds/energy_bound.h"
+#include "planner/schedule/bounds/relaxation.h"
 
 namespace rsl {
 namespace {
-
-/// The time that all the cores need for all the work. It holds for any weights on the sites' cores.
-double timeForAllWork(const SchedulingProblem& problem, const IdVector<SiteId, double>& weights) {
-  double capacity = 0;
-  for (const SiteId site : weights.ids())
-    capacity += weights[site] * problem.node(site).cpus * problem.sites()[site].machines;
-  double work = 0;
-  for (const TaskId task : problem.workflow().tasks.ids()) {
-    double least = Unlimited;
-    for (const SiteId site : problem.options(task))
-      least = std::min(least, weights[site] * problem.runtime(task, site));
-    work += least * problem.needs(task)[Cores];
-  }
-  return capacity > 0 ? work / capacity : 0;
-}
 
 double leastCost(const SchedulingProblem& problem) {
   double total = problem.fixedCost();
@@ -30,15 +16,6 @@ double leastCost(const SchedulingProblem& problem) {
     total += least;
   }
   return total;
-}
-
-double leastTime(const SchedulingProblem& problem) {
-  // Weights in proportion to speed make every site as good as another, where that can be.
-  IdVector<SiteId, double> speeds;
-  for (const NodeClass& site : problem.sites())
-    speeds.add(site.node->speed > 0 ? site.node->speed : 1);
-  return std::max({problem.fixedTime(), findLongestChain(problem).time, timeForAllWork(problem, speeds),
-                   timeForAllWork(problem, IdVector<SiteId, double>(speeds.size(), 1))});
 }
 
 /// The longest time for which it finds `isRuledOut` to hold, by doubling and then bisection.
@@ -88,28 +65,39 @@ LongestChain findLongestChain(const SchedulingProblem& problem) {
 }
 
 double tightenedTime(const SchedulingProblem& problem, double leastTime, const SearchOptions& options) {
-  if (entriesOf(problem) + problem.graph().edgeCount() > 20'000)
+  // It takes a dozen ascents of the relaxation, and in a large workflow adds little to the stages' energy.
+  constexpr size_t MostSize = 20'000;
+  if (entriesOf(problem) + problem.graph().edgeCount() > MostSize)
     return leastTime;
-  return longestRuledOut(leastTime, options, [&](double time) { return isTooShort(problem, time, options); });
+  return roundedUpTo(timeGrain(problem), longestRuledOut(leastTime, options, [&](double time) {
+                       return isTooShort(problem, time, options);
+                     }));
 }
 
 Bounds findPlainBounds(const SchedulingProblem& problem) {
-  return {leastTime(problem), leastCost(problem), 0, {}};
+  auto prices = std::make_shared<EnergyPrices>(findEnergyPrices(problem));
+  const double chain = std::max(problem.fixedTime(), findLongestChain(problem).time);
+  const double leastTime = roundedUpTo(timeGrain(problem), std::max(chain, energyBound(problem, *prices)));
+  return {leastTime, leastCost(problem), 0, {}, std::move(prices)};
 }
 
 Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options) {
+  // Tasks times sites, at which the relaxation takes some seconds: a dozen times over, or once.
+  constexpr size_t MostEntriesBisected = 500'000;
+  constexpr size_t MostEntriesRelaxed = 10'000'000;
   const WorkflowLimits& limits = problem.limits();
   Bounds bounds = findPlainBounds(problem);
   if (limits.objective() == Objective::Makespan) {
     bounds.objective = bounds.leastTime = tightenedTime(problem, bounds.leastTime, options);
-    if (limits.budget < Unlimited && limits.budget >= bounds.leastCost && entriesOf(problem) <= 500'000)
+    if (limits.budget < Unlimited && limits.budget >= bounds.leastCost &&
+        entriesOf(problem) <= MostEntriesBisected)
       bounds.objective = longestRuledOut(bounds.leastTime, options, [&](double time) {
         return clearlyLess(limits.budget, relaxDeadline(problem, time, options).bound);
       });
     return bounds;
   }
   bounds.objective = bounds.leastCost;
-  if (atMost(bounds.leastTime, limits.deadline) && entriesOf(problem) <= 10'000'000) {
+  if (atMost(bounds.leastTime, limits.deadline) && entriesOf(problem) <= MostEntriesRelaxed) {
     Relaxation relaxation = relaxDeadline(problem, limits.deadline, options);
     bounds.objective = std::max(bounds.objective, relaxation.bound);
     bounds.sites = std::move(relaxation.sites);

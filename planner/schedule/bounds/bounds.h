@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planner/schedule/problem.h"
+#include "planner/schedule/bounds/energy_prices.h"
 #include "planner/search.h"
 
 namespace rsl {
@@ -14,14 +14,18 @@ struct Bounds {
   double objective = 0;
   /// The sites that the bound on cost suggests, if there is a deadline.
   IdVector<TaskId, SiteId> sites;
+  /// Behind the bound on time.
+  std::shared_ptr<const EnergyPrices> prices;
 
   /// Whether a schedule with these figures is proved to be the best.
   bool areReachedBy(const WorkflowLimits& limits, double makespan, double cost) const {
-    return limits.areMetBy(makespan, cost) && limits.valueOf(makespan, cost) <= objective * (1 + 1e-9);
+    // A bound forgives the machines what the verifier does, and so may fall short by a little more.
+    constexpr double Rounding = 5e-9;
+    return limits.areMetBy(makespan, cost) && limits.valueOf(makespan, cost) <= objective * (1 + Rounding);
   }
 };
 
-/// Only `leastTime` and `leastCost`, which take one pass over the tasks.
+/// Only `leastTime` and `leastCost`, which take a few passes over the tasks.
 Bounds findPlainBounds(const SchedulingProblem& problem);
 Bounds findBounds(const SchedulingProblem& problem, const SearchOptions& options);
 

@@ -1,4 +1,4 @@
-#include "planner/schedule/chain_times.h"
+#include "planner/schedule/bounds/chain_times.h"
 
 namespace rsl {
 

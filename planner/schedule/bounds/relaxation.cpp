@@ -1,7 +1,7 @@
-#include "planner/schedule/relaxation.h"
+#include "planner/schedule/bounds/relaxation.h"
 
 #include "passes/critical_path.h"
-#include "planner/schedule/timely_choices.h"
+#include "planner/schedule/bounds/timely_choices.h"
 
 #include <map>
 

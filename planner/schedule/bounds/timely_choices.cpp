@@ -1,6 +1,6 @@
-#include "planner/schedule/timely_choices.h"
+#include "planner/schedule/bounds/timely_choices.h"
 
-#include "planner/schedule/chain_times.h"
+#include "planner/schedule/bounds/chain_times.h"
 
 namespace rsl {
 namespace {

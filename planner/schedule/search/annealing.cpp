@@ -1,6 +1,7 @@
 #include "planner/schedule/search/annealing.h"
 
 #include "ir/support/parallel.h"
+#include "planner/schedule/portfolio.h"
 #include "planner/schedule/search/mutator.h"
 
 namespace rsl {
@@ -85,6 +86,7 @@ public:
           return;
         nextCheck = done + WorkBetweenClockChecks;
       }
+      ++changes_;
       trial_ = current_;
       mutator_.mutate(trial_, change_, random);
       change_.deadline = energy_.deadlineFor(current_, random);
@@ -110,6 +112,7 @@ public:
   }
 
   const Candidate& best() const { return best_; }
+  size_t changes() const { return changes_; }
   const Candidate& current() const { return current_; }
 
 private:
@@ -122,12 +125,14 @@ private:
   Candidate current_;
   Candidate trial_;
   Candidate best_;
+  size_t changes_ = 0;
 };
 
 } // namespace
 
 Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llvm::ArrayRef<Candidate> starts,
-                 Allowance allowance, Cooling cooling, const SchedulingOptions& options) {
+                 Allowance allowance, Cooling cooling, const SchedulingOptions& options,
+                 std::atomic<size_t>& changes) {
   const Levels levels(problem.graph());
   const EnergyFunction energyOf(problem.limits(), starts.front());
   std::deque<Annealer> workers;
@@ -143,6 +148,8 @@ Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llv
   // Every start gets a trial, and every third round the worse half drops out, until the workers are left.
   constexpr size_t Rounds = 48;
   constexpr double Coldest = 0.005;
+  const bool isUnlimited = std::min(problem.limits().deadline, problem.limits().budget) == Unlimited;
+  const Candidate& before = starts.front();
   const size_t roundsPerCooling = Rounds / cooling.times;
   const size_t workPerRound = allowance.work * allowance.workers / Rounds;
   const auto pointers = llvm::make_pointer_range(workers);
@@ -159,6 +166,11 @@ Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llv
     options.reportProgress(static_cast<double>(round + 1) / Rounds);
     if (options.bounds.areReachedBy(problem.limits(), best().makespan, best().cost))
       break;
+    // With no limit to trade against, a whole cooling or a quarter of the work that gains nothing is the
+    // last.
+    if (isUnlimited && round + 1 >= std::min(roundsPerCooling, Rounds / 4) &&
+        !isGain(before.makespan, best().makespan) && !isGain(before.cost, best().cost))
+      break;
 
     std::ranges::stable_sort(active, {}, [&](const Annealer* each) { return energyOf(each->current()); });
     if (active.size() > allowance.workers && round % 3 == 2)
@@ -167,6 +179,8 @@ Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llv
       for (Annealer* worker : llvm::drop_begin(active))
         worker->continueFrom(active.front()->current());
   }
+  for (const Annealer& worker : workers)
+    changes += worker.changes();
   return best();
 }
 

@@ -24,7 +24,9 @@ struct Cooling {
 };
 
 /// Simulated annealing over ruin-and-repair changes. The first start sets the scale of time and money.
+/// Adds how many it has tried to `changes`.
 Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llvm::ArrayRef<Candidate> starts,
-                 Allowance allowance, Cooling cooling, const SchedulingOptions& options);
+                 Allowance allowance, Cooling cooling, const SchedulingOptions& options,
+                 std::atomic<size_t>& changes);
 
 } // namespace rsl

@@ -71,8 +71,8 @@ Decoder::Trial Decoder::tryAt(const Candidate& candidate, TaskId task, SiteId si
   const Timeline::Slot slot = shared_.earliest(holds_[task], ready, option.runtime, [&](double from) {
     return loads_[site].earliest(needs_[task], from, option.runtime);
   });
-  // A search of a profile takes about as long as this many edges.
-  constexpr size_t OfProfile = 40;
+  // A search of a profile takes about as long as this many edges, besides its steps.
+  constexpr size_t OfProfile = 16;
   work_ += graph_.parents(task).size() + (OfProfile * holds_[task].size()) +
            (loads_[site].isTimeline() ? OfProfile : 4);
   return {site, slot, slot.start - ready, slot.start + option.runtime, cost};
@@ -128,7 +128,11 @@ size_t Decoder::rebuild(Candidate& candidate, const Change& change, SplitMix& ra
     candidate.makespan = std::max(candidate.makespan, chosen.finish + option.stagedOut);
     candidate.cost += chosen.cost;
   }
-  return work_;
+  // A step of a profile takes about a third as long as an edge.
+  size_t steps = shared_.work();
+  for (const SiteLoad& load : loads_)
+    steps += load.work();
+  return work_ + (steps / 3);
 }
 
 Candidate candidateOf(const Schedule& schedule, const TaskGraph& graph) {

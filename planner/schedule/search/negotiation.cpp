@@ -23,7 +23,7 @@ public:
     }
   }
 
-  Candidate run(size_t work, Negotiation kind, const SearchOptions& options) {
+  Candidate run(size_t work, Negotiation kind, const SearchOptions& options, std::atomic<size_t>& changes) {
     const bool reshapes = kind == Negotiation::Reshape;
     for (double progress = 0; progress < 1 && !options.mustStop();) {
       auto between = [&](double first, double last) { return first * std::pow(last / first, progress); };
@@ -35,6 +35,7 @@ public:
       // up.
       const double hubShare = progress < 0.7 ? 2 : 0.4;
       sweep(reshapes || progress > 0.15 ? hubShare : 0);
+      changes += graph_.vertexCount();
       if (progress > 0.4)
         trySchedule();
       progress = static_cast<double>(timetable_.work() + rebuildWork_) / static_cast<double>(work);
@@ -201,10 +202,11 @@ private:
 } // namespace
 
 Candidate negotiate(const SchedulingProblem& problem, const OptionTable& table, const Candidate& start,
-                    size_t work, Negotiation kind, const SearchOptions& options) {
+                    size_t work, Negotiation kind, const SearchOptions& options,
+                    std::atomic<size_t>& changes) {
   if (start.cost <= 0 || start.makespan <= 0)
     return start;
-  return Negotiator(problem, table, start, SplitMix(options.seed, 0, 0)).run(work, kind, options);
+  return Negotiator(problem, table, start, SplitMix(options.seed, 0, 0)).run(work, kind, options, changes);
 }
 
 } // namespace rsl

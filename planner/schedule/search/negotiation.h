@@ -14,8 +14,10 @@ enum class Negotiation : uint8_t {
   Refine,
 };
 
-/// The cheapest candidate on time that it finds from `start`, which must be on time.
+/// The cheapest candidate on time that it finds from `start`, which must be on time. Adds how many
+/// moves it has tried to `changes`.
 Candidate negotiate(const SchedulingProblem& problem, const OptionTable& table, const Candidate& start,
-                    size_t work, Negotiation kind, const SearchOptions& options);
+                    size_t work, Negotiation kind, const SearchOptions& options,
+                    std::atomic<size_t>& changes);
 
 } // namespace rsl

@@ -33,6 +33,7 @@ public:
       takeLane(slot.start, slot.start + runtime);
   }
 
+  size_t work() const { return timeline_ ? timeline_->work() : 0; }
   bool isTimeline() const { return timeline_.has_value(); }
 
 private:

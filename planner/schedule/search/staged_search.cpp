@@ -1,9 +1,8 @@
 // Annealing finds the shape of a plan: where the forks and joins run, and how they share the time out.
 // Negotiation packs the cheap machines, which annealing is slow at. A last, cold annealing takes up the
 // slack.
-#include "planner/schedule/search/improve.h"
-
 #include "ir/support/parallel.h"
+#include "planner/schedule/portfolio.h"
 #include "planner/schedule/search/annealing.h"
 #include "planner/schedule/search/negotiation.h"
 
@@ -16,17 +15,25 @@ namespace {
 /// At the default effort, a worker takes about half a second for 100 tasks, and two from 1,000 on.
 Allowance allowanceFor(const SchedulingProblem& problem, unsigned effort) {
   const auto tasks = static_cast<double>(problem.taskCount());
-  const double byDefault =
-      std::min({1e5 * tasks * tasks + 2e5 * tasks, 6e7 * std::max(1.0, std::pow(tasks / 100, 0.6)), 2.2e8});
+  const double ofTiny = (1e5 * tasks * tasks) + (2e5 * tasks);
+  const double ofMiddling = 6e7 * std::max(1.0, std::pow(tasks / 100, 0.6));
+  constexpr double OfLarge = 2.2e8;
   const int extra = static_cast<int>(effort) - static_cast<int>(SearchOptions::DefaultEffort);
-  return {2 * static_cast<size_t>(1 + std::max(extra, 0)), static_cast<size_t>(std::ldexp(byDefault, extra))};
+  return {workersFor(effort),
+          static_cast<size_t>(std::ldexp(std::min({ofTiny, ofMiddling, OfLarge}), extra))};
 }
 
-/// Annealing replays the whole schedule for each change. It pays if there is the work for a change to each
-/// task.
-bool annealingPays(const SchedulingProblem& problem, Allowance allowance) {
+/// Annealing replays the whole schedule for each change, so the larger the workflow, the fewer each task
+/// gets.
+double changesPerTask(const SchedulingProblem& problem, Allowance allowance) {
   const size_t workOfReplay = (10 * problem.taskCount()) + (3 * problem.graph().edgeCount());
-  return allowance.work / workOfReplay >= problem.taskCount() || problem.taskCount() <= 1500;
+  return static_cast<double>(allowance.work) / static_cast<double>(workOfReplay * problem.taskCount());
+}
+
+bool annealingPays(const SchedulingProblem& problem, Allowance allowance) {
+  // However low the effort, a workflow of this size has forks and joins that a few changes can move.
+  constexpr size_t AlwaysUpTo = 1500;
+  return changesPerTask(problem, allowance) >= 1 || problem.taskCount() <= AlwaysUpTo;
 }
 
 /// Negotiation needs a limit to trade against, and the work to move each task some dozens of times.
@@ -63,6 +70,8 @@ public:
     return annealFor(1 - spent_, found, stages_ == 1 ? hot : Cooling{0.05, 1});
   }
 
+  size_t changes() const { return changes_; }
+
 private:
   Candidate packOnly(llvm::ArrayRef<Candidate> starts) {
     std::vector<Candidate> found{replayed(starts.front(), problem_, table_)};
@@ -91,7 +100,7 @@ private:
   }
 
   Candidate annealFor(double share, llvm::ArrayRef<Candidate> starts, Cooling cooling) {
-    return anneal(problem_, table_, starts, allowance_ * share, cooling, nextStage(share));
+    return anneal(problem_, table_, starts, allowance_ * share, cooling, nextStage(share), changes_);
   }
 
   /// The cheapest of `count` searches side by side, each of which gets options of its own.
@@ -117,7 +126,7 @@ private:
   Candidate packFor(double share, Negotiation kind, double deadline, const Candidate& start) {
     const SchedulingProblem limited = problem_.withLimits({deadline});
     return cheapestOf(allowance_.workers, nextStage(share), [&](size_t, const SchedulingOptions& options) {
-      return negotiate(limited, table_, start, (allowance_ * share).work, kind, options);
+      return negotiate(limited, table_, start, (allowance_ * share).work, kind, options, changes_);
     });
   }
 
@@ -129,10 +138,11 @@ private:
       return;
     const Allowance ofTry = Allowance{1, allowance_.work} * (0.68 * share / TriesEach);
     auto attempt = [&](size_t index, const SchedulingOptions& options) {
-      const Candidate shaped = anneal(problem_, table_, index == 0 ? llvm::ArrayRef(best) : starts,
-                                      ofTry * 0.33, cooling, {options.part(0, 0.33), options.bounds});
+      const Candidate shaped =
+          anneal(problem_, table_, index == 0 ? llvm::ArrayRef(best) : starts, ofTry * 0.33, cooling,
+                 {options.part(0, 0.33), options.bounds}, changes_);
       return negotiate(problem_, table_, isOnTime(shaped) ? shaped : best, (ofTry * 0.67).work,
-                       Negotiation::Reshape, options.part(0.33, 1));
+                       Negotiation::Reshape, options.part(0.33, 1), changes_);
     };
     const Candidate packed = cheapestOf(TriesEach * allowance_.workers, nextStage(0.68 * share), attempt);
     best =
@@ -162,23 +172,37 @@ private:
   bool isSmall_;
   double spent_ = 0;
   uint64_t stages_ = 0;
+  std::atomic<size_t> changes_ = 0;
 };
+
+size_t annealAndNegotiate(SearchState& state, size_t work, const SearchOptions& options) {
+  const SchedulingProblem& problem = state.problem();
+  // It has a scale of its own, and takes its share of that.
+  const Allowance allowance =
+      allowanceFor(problem, options.effort) *
+      (static_cast<double>(work) / static_cast<double>(workFor(state.structure().vertices, options.effort)));
+  if (!OptionTable::fits(problem) ||
+      !(annealingPays(problem, allowance) || negotiationPays(problem, allowance)))
+    return 0;
+  std::vector<Candidate> candidates;
+  for (const Schedule& start : state.schedules())
+    candidates.push_back(candidateOf(start, problem.graph()));
+  const SchedulingOptions briefed{options, state.bounds()};
+  StagedSearch search(problem, allowance, briefed);
+  if (const Candidate best = search.run(candidates); best.makespan < OptionTable::NoRoute)
+    state.offer(scheduleOf(best, problem));
+  return search.changes();
+}
+
+/// Where only the order of the tasks is in question, the sequencing methods do better.
+double shareOfAnnealing(const ProblemStructure& structure) {
+  if (!structure.isSequenced || structure.limits.budget < Unlimited)
+    return 1;
+  return structure.sitesMatter ? 0.5 * (1 - structure.length) : 0;
+}
 
 } // namespace
 
-std::optional<Schedule> improveBySearch(const SchedulingProblem& problem, llvm::ArrayRef<Schedule> starts,
-                                        const SchedulingOptions& options) {
-  const Allowance allowance = allowanceFor(problem, options.effort);
-  if (starts.empty() || problem.taskCount() == 0 || options.effort == 0 || options.mustStop() ||
-      !OptionTable::fits(problem) ||
-      !(annealingPays(problem, allowance) || negotiationPays(problem, allowance)) ||
-      options.bounds.areReachedBy(problem.limits(), starts.front().makespan, starts.front().cost))
-    return std::nullopt;
-  std::vector<Candidate> candidates;
-  for (const Schedule& start : starts)
-    candidates.push_back(candidateOf(start, problem.graph()));
-  const Candidate best = StagedSearch(problem, allowance, options).run(candidates);
-  return best.makespan < OptionTable::NoRoute ? scheduleOf(best, problem) : std::nullopt;
-}
+const SearchMethod Annealing{"annealing", "changes", shareOfAnnealing, annealAndNegotiate};
 
 } // namespace rsl

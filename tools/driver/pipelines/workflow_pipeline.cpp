@@ -1,4 +1,5 @@
 #include "backends/places.h"
+#include "backends/text/table.h"
 #include "ir/model/dump.h"
 #include "ir/verify/workflow_verifier.h"
 #include "passes/clustering.h"
@@ -34,6 +35,8 @@ public:
     SchedulingOutcome outcome =
         scheduleWorkflow(problem, strategy, options.part(0, share), program_.currency);
     session_.endPhase("plan");
+    if (session_.commandLine().has("--stats"))
+      printTallies(outcome.methods);
     if (!outcome.hasPlan()) {
       const bool isProved = outcome.verdict == Verdict::Infeasible && !hasAddedOrder_;
       if (hasAddedOrder_)
@@ -131,6 +134,17 @@ public:
   }
 
 private:
+  void printTallies(llvm::ArrayRef<MethodTally> methods) const {
+    if (methods.empty())
+      return;
+    TextTable table("lrrrr");
+    table.addRow({"Method", "Tried", "Makespan", "Cost", "Bound"});
+    for (const MethodTally& method : methods)
+      table.addRow({method.name.str(), method.tried, fmt::format("{:.6g}", method.makespan),
+                    fmt::format("{:.6g}", method.cost), fmt::format("{:.6g}", method.bound)});
+    table.print(session_.err());
+  }
+
   void reconcileProgress() {
     progress_ = reconcile(std::move(progress_), workflow_, network_, compilation_.environment);
   }
