@@ -5,7 +5,11 @@ namespace rsl {
 std::vector<SiteId> PathPlacer::cheapest(llvm::ArrayRef<TaskId> path, double deadline,
                                          SurroundingsOf surroundingsOf) {
   static constexpr SiteId Nowhere;
-  const size_t mostPerSite = std::clamp<size_t>(200'000 / (path.size() * problem_.sites().size()), 2, 200);
+  // A few megabytes in all. Each site keeps at least its quickest and its cheapest.
+  constexpr size_t MostLabels = 200'000;
+  constexpr size_t MostAtOneSite = 200;
+  const size_t mostPerSite =
+      std::clamp<size_t>(MostLabels / (path.size() * problem_.sites().size()), 2, MostAtOneSite);
   labels_ = {Label()};
   size_t layer = 0;
   for (const auto [step, task] : llvm::enumerate(path)) {

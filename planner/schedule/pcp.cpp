@@ -1,7 +1,7 @@
 // Partial Critical Paths (Abrishami, Naghibzadeh and Epema, 2010): least cost under a deadline.
 //
 // From the end backwards, it takes the critical path of the tasks that have no node yet, and gives that path
-// the cheapest nodes that keep the deadline. That leaves each task a latest finish, for which it then books
+// the cheapest nodes that keep the deadline. That leaves each task a latest finish, for which it then takes
 // the cheapest free slot. If full machines make the result late, it is repaired by planning again for an
 // earlier deadline.
 #include "planner/schedule/path_placer.h"

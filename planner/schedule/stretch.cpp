@@ -39,13 +39,15 @@ std::optional<Schedule> stretch(const SchedulingProblem& problem, const Schedule
       static_cast<int>(std::clamp<size_t>(TasksOfAllPasses / std::max<size_t>(problem.taskCount(), 1), 4, 8));
   // No site is likely to be this much slower than the quickest and still save money.
   constexpr double MostStretch = 64;
+  constexpr double FirstRetreat = 0.01;
+  constexpr double CloseEnough = 1.001;
   double low = 0.5;
   double high = hasDeadline ? limits.deadline / std::max(quick.makespan, 1e-300) : MostStretch;
   std::optional<Schedule> best;
   for (int pass = 0; pass < passes && !options.mustStop(); ++pass) {
     // A deadline's own multiple is nearly right, so the first tries stay close to it.
     const double factor = hasDeadline && !(best && meetsLimits(*best, limits))
-                              ? high * (1 - (0.01 * pass * pass))
+                              ? high * (1 - (FirstRetreat * pass * pass))
                               : std::sqrt(low * high);
     std::optional<Schedule> schedule = scheduleWith(factor);
     if (!schedule)
@@ -54,7 +56,7 @@ std::optional<Schedule> stretch(const SchedulingProblem& problem, const Schedule
         hasDeadline ? schedule->makespan <= limits.deadline : schedule->cost > limits.budget;
     (mayGoFurther ? low : high) = factor;
     keepBetter(best, std::move(schedule), limits);
-    if (high <= low * 1.001)
+    if (high <= low * CloseEnough)
       break;
   }
   return best;

@@ -8,6 +8,17 @@
 namespace rsl {
 namespace {
 
+/// A figure of the ascent at its first iteration, and the share of that which is left at its last.
+struct Decay {
+  double first;
+  double left;
+
+  double at(double progress) const { return first * std::pow(left, progress); }
+};
+/// Blurred choices and long steps find the region, and sharp and short ones the bound.
+constexpr Decay Softness{0.08, 0.02};
+constexpr Decay LargestAscent{0.7, 0.05};
+
 /// A variable that follows the sign of its gradient, in steps that grow until the sign flips (Rprop).
 struct Ascent {
   double value = 0;
@@ -15,8 +26,12 @@ struct Ascent {
   int8_t lastSign = 0;
 
   void follow(double gradient, float largestStep) {
+    // About Rprop's usual factors.
+    constexpr float Growth = 1.25F;
+    constexpr float Retreat = 0.5F;
+    constexpr float SmallestStep = 1e-4F;
     const int8_t sign = gradient > 0 ? 1 : -1;
-    step = std::clamp(step * (sign == lastSign ? 1.25F : 0.5F), 1e-4F, largestStep);
+    step = std::clamp(step * (sign == lastSign ? Growth : Retreat), SmallestStep, largestStep);
     value += sign * static_cast<double>(step);
     lastSign = sign;
   }
@@ -55,8 +70,8 @@ public:
          ++iteration) {
       const double progress = static_cast<double>(iteration) / static_cast<double>(iterations);
       sendFlow();
-      result.bound = std::max(result.bound, choose(0.08 * std::pow(0.02, progress), result.sites));
-      followGradient(static_cast<float>(0.7 * std::pow(0.05, progress)));
+      result.bound = std::max(result.bound, choose(Softness.at(progress), result.sites));
+      followGradient(static_cast<float>(LargestAscent.at(progress)));
     }
     return result;
   }
@@ -276,22 +291,29 @@ private:
   IdVector<VertexId, double> durations_;
 };
 
-size_t sizeOf(const SchedulingProblem& problem) {
-  return (problem.taskCount() * problem.sites().size()) + problem.graph().edgeCount() + 1;
+/// As many as `work` allows, in entries and edges, but enough for the steps to shrink and no more than gain.
+size_t iterationsFor(const SchedulingProblem& problem, size_t work, size_t most) {
+  constexpr size_t Fewest = 30;
+  return std::clamp(work / ((problem.taskCount() * problem.sites().size()) + problem.graph().edgeCount() + 1),
+                    Fewest, most);
 }
 
 } // namespace
 
 Relaxation relaxDeadline(const SchedulingProblem& problem, double deadline, const SearchOptions& options) {
-  return PriceFlow(problem, deadline, 1)
-      .ascend(std::clamp<size_t>(6'000'000 / sizeOf(problem), 30, 600), options);
+  // About a tenth of a second.
+  constexpr size_t Work = 6'000'000;
+  constexpr size_t MostIterations = 600;
+  return PriceFlow(problem, deadline, 1).ascend(iterationsFor(problem, Work, MostIterations), options);
 }
 
 bool isTooShort(const SchedulingProblem& problem, double deadline, const SearchOptions& options) {
+  // A bisection asks a dozen times.
+  constexpr size_t Work = 600'000;
+  constexpr size_t MostIterations = 150;
   constexpr double Rounding = 1e-7;
-  return PriceFlow(problem, deadline, 0)
-             .ascend(std::clamp<size_t>(600'000 / sizeOf(problem), 30, 150), options)
-             .bound > Rounding;
+  return PriceFlow(problem, deadline, 0).ascend(iterationsFor(problem, Work, MostIterations), options).bound >
+         Rounding;
 }
 
 } // namespace rsl

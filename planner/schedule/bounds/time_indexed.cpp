@@ -107,25 +107,25 @@ private:
       Arc& arc = arcs_[index];
       if ((isForward ? arc.parent : arc.child) != vertex)
         continue;
-      offered_.resize(belief_.size());
+      outgoing_.resize(belief_.size());
       for (size_t label = 0; label < belief_.size(); ++label)
-        offered_[label] = belief_[label] >= Forbidden / 2
-                              ? 4 * Forbidden
-                              : (share * (belief_[label] - least)) - arc.message[label];
+        outgoing_[label] = belief_[label] >= Forbidden / 2
+                               ? 4 * Forbidden
+                               : (share * (belief_[label] - least)) - arc.message[label];
       taken += send(arc, isForward);
     }
     work_ += 3 * belief_.size() * incident_[vertex].size();
     return taken;
   }
 
-  /// The least of `offered_` that goes with each label of the other end. Returns the least of all, which it
+  /// The least of `outgoing_` that goes with each label of the other end. Returns the least of all, which it
   /// takes out.
   double send(Arc& arc, bool isForward) {
     const llvm::ArrayRef<Run> own = labels_[isForward ? arc.parent : arc.child];
     const llvm::ArrayRef<Run> others = labels_[isForward ? arc.child : arc.parent];
     // A parent may start at any time up to some period, and a child at any from one on.
     for (const Run& run : own) {
-      double* values = &offered_[run.offset];
+      double* values = &outgoing_[run.offset];
       for (int step = 1; step < run.count; ++step) {
         const int at = isForward ? step : run.count - 1 - step;
         values[at] = std::min(values[at], values[isForward ? at - 1 : at + 1]);
@@ -140,7 +140,7 @@ private:
           continue;
         const int lag = std::max(0, periodsIn(parent.runtime + transfer.time));
         relax({&arc.message[to.offset], static_cast<size_t>(to.count)},
-              {&offered_[from.offset], static_cast<size_t>(from.count)},
+              {&outgoing_[from.offset], static_cast<size_t>(from.count)},
               to.first - from.first + (isForward ? -lag : lag), transfer.cost / scale_, isForward);
       }
     }
@@ -173,7 +173,7 @@ private:
   std::vector<Arc> arcs_;
   IdVector<TaskId, std::vector<size_t>> incident_;
   std::vector<double> belief_;
-  std::vector<double> offered_;
+  std::vector<double> outgoing_;
   size_t work_ = 0;
 };
 

@@ -20,6 +20,7 @@ public:
 
   /// About 1 for a typical candidate. The other measure settles ties.
   double operator()(const Candidate& candidate) const {
+    // More than breaking a limit could gain, and little enough for the search to cross it.
     constexpr double Penalty = 3;
     constexpr double TieBreak = 1e-7;
     const double cost = candidate.cost / costScale_;
@@ -36,11 +37,18 @@ public:
 
   /// The time that a rebuild may use. For the least makespan it tries for a little less, or just hurries.
   double deadlineFor(const Candidate& candidate, SplitMix& random) const {
+    // Hurrying seldom keeps a budget.
+    const double chanceOfHurry = limits_.budget < Unlimited ? 0.1 : 0.6;
+    constexpr double ChanceOfSameTime = 0.4;
+    // Steps run from a thousandth of the makespan to a tenth.
+    constexpr double LargestStep = 0.1;
+    constexpr double RangeOfSteps = 100;
     if (limits_.objective() == Objective::Cost)
       return limits_.deadline;
-    if (random.chance(limits_.budget < Unlimited ? 0.1 : 0.6))
+    if (random.chance(chanceOfHurry))
       return 0;
-    const double step = random.chance(0.4) ? 0 : 0.1 * std::pow(100, -random.between(0, 1));
+    const double step =
+        random.chance(ChanceOfSameTime) ? 0 : LargestStep * std::pow(RangeOfSteps, -random.between(0, 1));
     return candidate.makespan * (candidate.cost > limits_.budget ? 1 + step : 1 - step);
   }
 
@@ -92,7 +100,7 @@ public:
       change_.deadline = energy_.deadlineFor(current_, random);
       done += decoder_.rebuild(trial_, change_, random) + WorkOfAChange;
       // A second pass hands out the slack that the first has left, or wins back what it overran.
-      if (energy_(trial_) > energy && random.chance(0.3)) {
+      if (energy_(trial_) > energy && random.chance(ChanceOfSecondPass)) {
         std::ranges::replace_if(
             change_.roles, [](Change::Role role) { return role != Change::Role::Pinned; },
             Change::Role::Free);
@@ -117,6 +125,8 @@ public:
 
 private:
   static constexpr size_t WorkOfAChange = 100;
+  /// It doubles the work of a change, and saves only some.
+  static constexpr double ChanceOfSecondPass = 0.3;
 
   const EnergyFunction& energy_;
   Decoder decoder_;
@@ -147,6 +157,7 @@ Candidate anneal(const SchedulingProblem& problem, const OptionTable& table, llv
 
   // Every start gets a trial, and every third round the worse half drops out, until the workers are left.
   constexpr size_t Rounds = 48;
+  // Of the first temperature: by then next to nothing worse is accepted.
   constexpr double Coldest = 0.005;
   const bool isUnlimited = std::min(problem.limits().deadline, problem.limits().budget) == Unlimited;
   const Candidate& before = starts.front();

@@ -3,6 +3,33 @@
 namespace rsl {
 namespace {
 
+// The mix of changes, as tuned on the Pegasus workflows under deadlines.
+
+/// A change pins a few neighbours, or else a whole group, or else shifts a group's deadline, or else frees
+/// it.
+constexpr double UpToPinning = 0.45;
+constexpr double UpToPinningGroup = 0.55;
+constexpr double UpToShifting = 0.8;
+/// Of another pinned task, and of another freed group: two of each are common, and five are rare.
+constexpr double ChanceOfAnother = 0.4;
+/// What helps only where tasks queue is tried mostly there.
+constexpr double ChanceOfSwap = 0.1;
+constexpr double ChanceOfRepairs[] = {0.3, 0.5};
+constexpr double ChanceOfReordering[] = {0.03, 0.5};
+/// These change nearly every task, so they are seldom accepted.
+constexpr double ChanceOfTimePrice = 0.15;
+constexpr double ChanceOfFreeingAll = 0.1;
+constexpr double ChanceOfWholeGroup = 0.3;
+/// Small steps are accepted more often: to the next site by cost, and among neighbours.
+constexpr double ChanceOfNextSite = 0.75;
+constexpr double ChanceOfNearGroup = 0.8;
+constexpr double ChanceOfSpreading = 0.7;
+/// Amounts of time and money vary by this factor, since the right one is not known.
+constexpr double RangeOfAmounts = 30;
+/// In the task's own time. More time is what saves money, so that side is the wider.
+constexpr double MostHurry = 0.6;
+constexpr double MostDelay = 0.8;
+
 /// Between 1 and `1 / range`, with each order of magnitude as likely as the next.
 double anyScale(double range, SplitMix& random) { return std::pow(range, -random.between(0, 1)); }
 
@@ -78,8 +105,8 @@ void Mutator::gather(TaskId around, SplitMix& random) {
     break;
   }
   case 4: {
-    const bool downwards = random.chance(0.7);
-    const bool upwards = random.chance(0.7);
+    const bool downwards = random.chance(ChanceOfSpreading);
+    const bool upwards = random.chance(ChanceOfSpreading);
     spread(1 + random.below(4), upwards, downwards);
     break;
   }
@@ -103,7 +130,8 @@ void Mutator::pin(Candidate& candidate, Change& change, TaskId task, SplitMix& r
   const size_t present = llvm::find(sites, candidate.sites[task]) - sites.begin();
   const size_t neighbour =
       present + 1 == sites.size() || (present > 0 && random.chance(0.5)) ? present - 1 : present + 1;
-  candidate.sites[task] = sites.size() > 1 && random.chance(0.75) ? sites[neighbour] : random.among(sites);
+  candidate.sites[task] =
+      sites.size() > 1 && random.chance(ChanceOfNextSite) ? sites[neighbour] : random.among(sites);
   candidate.queued[task] = 0;
   change.roles[task] = Change::Role::Pinned;
 }
@@ -111,7 +139,7 @@ void Mutator::pin(Candidate& candidate, Change& change, TaskId task, SplitMix& r
 /// The group follows its leader to its new site: all of it, or those that were with the leader.
 void Mutator::pinGroup(Candidate& candidate, Change& change, TaskId leader, SplitMix& random) {
   const SiteId from = candidate.sites[leader];
-  const bool takesAll = random.chance(0.3);
+  const bool takesAll = random.chance(ChanceOfWholeGroup);
   pin(candidate, change, leader, random);
   gather(leader, random);
   for (const TaskId task : group_) {
@@ -149,45 +177,46 @@ void Mutator::mutate(Candidate& candidate, Change& change, SplitMix& random) {
   TaskId task = anyTask(random);
   const OptionTable::Option& own = table_.at(task, candidate.sites[task]);
   change.shift = 0;
-  change.repairs = random.chance(candidate.hasQueues ? 0.5 : 0.3);
-  change.timePrice =
-      random.chance(0.15) && own.runtime > 0 ? anyScale(30, random) * 3 * own.cost / own.runtime : 0;
+  change.repairs = random.chance(ChanceOfRepairs[candidate.hasQueues]);
+  change.timePrice = random.chance(ChanceOfTimePrice) && own.runtime > 0
+                         ? anyScale(RangeOfAmounts, random) * 3 * own.cost / own.runtime
+                         : 0;
 
-  if (candidate.hasQueues && random.chance(0.1)) {
+  if (candidate.hasQueues && random.chance(ChanceOfSwap)) {
     swapSites(candidate, change, task, random);
     change.urgency = change.jitter = 0;
     return;
   }
   const double kind = random.between(0, 1);
-  if (kind < 0.45) {
+  if (kind < UpToPinning) {
     pin(candidate, change, task, random);
-    while (random.chance(0.4)) {
+    while (random.chance(ChanceOfAnother)) {
       task = taskNear(task, random);
       pin(candidate, change, task, random);
     }
-  } else if (kind < 0.55) {
+  } else if (kind < UpToPinningGroup) {
     pinGroup(candidate, change, task, random);
-  } else if (kind < 0.8) {
+  } else if (kind < UpToShifting) {
     gather(task, random);
     assign(change, Change::Role::Shifted);
-    const double reach = (own.runtime + candidate.queued[task]) * anyScale(30, random);
-    change.shift = reach * random.between(-0.6, 0.8);
+    const double reach = (own.runtime + candidate.queued[task]) * anyScale(RangeOfAmounts, random);
+    change.shift = reach * random.between(-MostHurry, MostDelay);
   } else {
     gather(task, random);
     assign(change, Change::Role::Free);
   }
-  if (random.chance(0.1))
+  if (random.chance(ChanceOfFreeingAll))
     std::ranges::replace(change.roles, Change::Role::Kept, Change::Role::Free);
   do {
-    gather(random.chance(0.8) ? taskNear(task, random) : anyTask(random), random);
+    gather(random.chance(ChanceOfNearGroup) ? taskNear(task, random) : anyTask(random), random);
     assign(change, Change::Role::Free);
-  } while (random.chance(0.4));
+  } while (random.chance(ChanceOfAnother));
 
   // The order matters only where tasks queue.
   change.urgency.reset();
-  if (random.chance(candidate.hasQueues ? 0.5 : 0.03))
+  if (random.chance(ChanceOfReordering[candidate.hasQueues]))
     change.urgency = random.chance(0.5) ? random.between(0, 1) : static_cast<double>(random.below(2));
-  change.jitter = random.chance(0.5) ? 2 * anyScale(30, random) : 0;
+  change.jitter = random.chance(0.5) ? 2 * anyScale(RangeOfAmounts, random) : 0;
 }
 
 } // namespace rsl

@@ -7,6 +7,30 @@ namespace {
 
 /// A vertex with more is a hub: a fork or a join, which moves only together with the tasks around it.
 constexpr size_t MostEdgesOfPlainTask = 10;
+/// Pipelines between a fork and a join are seldom longer.
+constexpr size_t MostStepsLifted = 4;
+
+/// Where a figure starts, when the shape may change and when it may not, and where it ends.
+struct Ramp {
+  double reshaping;
+  double refining;
+  double last;
+};
+/// At the end, a lane too many costs as much as the lane itself.
+constexpr Ramp Stiffness{0.003, 0.03, 1};
+/// In mean costs of a task.
+constexpr Ramp Heat{0.15, 0.04, 0.002};
+/// The share of the present excess that a period's price remembers. More makes the prices swing.
+constexpr double MemoryOfExcess = 0.2;
+
+/// Hubs hardly move once penalties are steep, and would spoil a good shape before those have built up.
+constexpr double HubsMoveFrom = 0.15;
+constexpr double HubsSlowFrom = 0.7;
+constexpr double WorkOnHubs[] = {2, 0.4};
+/// Before this, the sites are too overbooked for a list schedule to be on time.
+constexpr double SchedulesFrom = 0.4;
+/// A task seldom tries a site by chance, since it finds the cheapest by itself.
+constexpr double ChanceOfRandomSite = 0.3;
 
 class Negotiator {
 public:
@@ -26,17 +50,16 @@ public:
   Candidate run(size_t work, Negotiation kind, const SearchOptions& options, std::atomic<size_t>& changes) {
     const bool reshapes = kind == Negotiation::Reshape;
     for (double progress = 0; progress < 1 && !options.mustStop();) {
-      auto between = [&](double first, double last) { return first * std::pow(last / first, progress); };
-      const double stiffness = between(reshapes ? 0.003 : 0.03, 1);
-      timetable_.reprice(stiffness, 0.2 * stiffness);
-      temperature_ = meanCost_ * between(reshapes ? 0.15 : 0.04, 0.002);
-
-      // Hubs hardly move once penalties are steep, and would spoil a good shape before penalties have built
-      // up.
-      const double hubShare = progress < 0.7 ? 2 : 0.4;
-      sweep(reshapes || progress > 0.15 ? hubShare : 0);
+      auto along = [&](Ramp ramp) {
+        const double first = reshapes ? ramp.reshaping : ramp.refining;
+        return first * std::pow(ramp.last / first, progress);
+      };
+      const double stiffness = along(Stiffness);
+      timetable_.reprice(stiffness, MemoryOfExcess * stiffness);
+      temperature_ = meanCost_ * along(Heat);
+      sweep(reshapes || progress > HubsMoveFrom ? WorkOnHubs[progress >= HubsSlowFrom] : 0);
       changes += graph_.vertexCount();
-      if (progress > 0.4)
+      if (progress > SchedulesFrom)
         trySchedule();
       progress = static_cast<double>(timetable_.work() + rebuildWork_) / static_cast<double>(work);
       options.reportProgress(std::min(progress, 1.0));
@@ -118,9 +141,9 @@ private:
       timetable_.settle(vertex, preference, random_);
       return timetable_.keep();
     }
-    liftSide(vertex, true, random_.below(4), MostEdgesOfPlainTask, above_);
-    liftSide(vertex, false, random_.below(4), MostEdgesOfPlainTask, below_);
-    if (random_.chance(0.3))
+    liftSide(vertex, true, random_.below(MostStepsLifted), MostEdgesOfPlainTask, above_);
+    liftSide(vertex, false, random_.below(MostStepsLifted), MostEdgesOfPlainTask, below_);
+    if (random_.chance(ChanceOfRandomSite))
       preference.site = random_.among(table_.byCost(vertex));
     timetable_.settle(vertex, preference, random_);
     finishMove(vertex, static_cast<bool>(preference.site));
@@ -128,8 +151,15 @@ private:
 
   /// Any amount, or about what a neighbour would gain or lose at another site.
   double shiftFor(TaskId hub) {
-    if (random_.chance(0.4)) {
-      const double reach = problem_.limits().deadline * 0.4 * std::pow(100, -random_.between(0, 1));
+    constexpr double ChanceOfAnyAmount = 0.4;
+    // Of the deadline, down to a hundredth of that.
+    constexpr double LongestShift = 0.4;
+    constexpr double RangeOfShifts = 100;
+    // The neighbour's transfers change too.
+    constexpr double MostMargin = 1.15;
+    if (random_.chance(ChanceOfAnyAmount)) {
+      const double reach =
+          problem_.limits().deadline * LongestShift * std::pow(RangeOfShifts, -random_.between(0, 1));
       return random_.between(-reach, reach);
     }
     const llvm::ArrayRef<Edge> parents = graph_.parents(hub);
@@ -137,7 +167,7 @@ private:
     const TaskId neighbour = random_.among(isParent ? parents : graph_.children(hub)).other;
     const Timetable::Place& place = timetable_.place(neighbour);
     const double runtime = table_.at(neighbour, random_.among(table_.byCost(neighbour))).runtime;
-    const double longer = (runtime * random_.between(1, 1.15)) - (place.finish - place.start);
+    const double longer = (runtime * random_.between(1, MostMargin)) - (place.finish - place.start);
     return isParent ? longer : -longer;
   }
 
@@ -148,11 +178,13 @@ private:
     const double runtime = table_.at(hub, site).runtime;
     const double deadline = problem_.limits().deadline;
     double start = random_.chance(0.5) ? old.start : old.finish - runtime;
-    if (site == old.site || random_.chance(0.3))
+    // A new site is mostly change enough.
+    constexpr double ChanceOfBoth = 0.3;
+    if (site == old.site || random_.chance(ChanceOfBoth))
       start += shiftFor(hub);
     const size_t mostEdges = random_.chance(0.5) ? MostEdgesOfPlainTask : graph_.vertexCount();
-    liftSide(hub, true, 1 + random_.below(4), mostEdges, above_);
-    liftSide(hub, false, 1 + random_.below(4), mostEdges, below_);
+    liftSide(hub, true, 1 + random_.below(MostStepsLifted), mostEdges, above_);
+    liftSide(hub, false, 1 + random_.below(MostStepsLifted), mostEdges, below_);
     // A hub that is held on one side keeps as close to that side as it can.
     if (above_.empty() || below_.empty())
       timetable_.settle(hub, {above_.empty(), 1e9 * best_.cost / deadline, 0, site}, random_);
@@ -168,12 +200,15 @@ private:
     Change change(graph_.vertexCount());
     change.deadline = problem_.limits().deadline;
     change.repairs = true;
-    for (int pass = 0; pass < 3; ++pass) {
+    constexpr int MostPasses = 3;
+    // Further passes save less than this.
+    constexpr double Hopeless = 1.005;
+    for (int pass = 0; pass < MostPasses; ++pass) {
       rebuildWork_ += decoder_.rebuild(trial_, change, random_);
       const bool isOnTime = problem_.limits().areMetBy(trial_.makespan, 0);
       if (isOnTime && trial_.cost < best_.cost)
         best_ = trial_;
-      if (trial_.cost > best_.cost * 1.005)
+      if (trial_.cost > best_.cost * Hopeless)
         break;
       std::ranges::fill(change.roles, isOnTime ? Change::Role::Free : Change::Role::Kept);
     }

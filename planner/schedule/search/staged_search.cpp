@@ -38,26 +38,39 @@ bool annealingPays(const SchedulingProblem& problem, Allowance allowance) {
 
 /// Negotiation needs a limit to trade against, and the work to move each task some dozens of times.
 bool negotiationPays(const SchedulingProblem& problem, Allowance allowance) {
+  constexpr size_t LeastWorkOfTask = 10'000;
   return std::min(problem.limits().deadline, problem.limits().budget) < Unlimited &&
-         allowance.work / problem.taskCount() >= 10'000;
+         allowance.work / problem.taskCount() >= LeastWorkOfTask;
 }
+
+/// How the work is divided among the stages. The last annealing gets the rest.
+struct StagePlan {
+  Cooling cooling;
+  double shaping;
+  double packing;
+};
+
+/// A small workflow has the work for several coolings, and hotter ones. In a large one, packing gains the
+/// most.
+constexpr size_t MostTasksOfSmall = 300;
+constexpr StagePlan ForSmall{{1.5, 6}, 0.5, 0.4};
+constexpr StagePlan ForLarge{{0.5, 1}, 0.06, 0.89};
+/// Too cold to undo a packing.
+constexpr Cooling Polish{0.05, 1};
 
 class StagedSearch {
 public:
   StagedSearch(const SchedulingProblem& problem, Allowance allowance, const SchedulingOptions& options)
       : problem_(problem), limits_(problem.limits()), table_(problem), options_(options),
-        allowance_(allowance), isSmall_(problem.taskCount() <= 300) {}
+        allowance_(allowance), isSmall_(problem.taskCount() <= MostTasksOfSmall) {}
 
   Candidate run(llvm::ArrayRef<Candidate> starts) {
     if (!annealingPays(problem_, allowance_))
       return packOnly(starts);
-    // A small workflow has the work for several coolings, and hotter ones.
-    const Cooling hot = isSmall_ ? Cooling{1.5, 6} : Cooling{0.5, 1};
+    const auto [hot, shaping, packing] = isSmall_ ? ForSmall : ForLarge;
     if (limits_.deadline == Unlimited && (limits_.budget == Unlimited || isSmall_))
       return annealFor(1, starts, hot);
 
-    const double shaping = isSmall_ ? 0.5 : 0.06;
-    const double packing = isSmall_ ? 0.4 : 0.89;
     std::vector<Candidate> found{annealFor(shaping, starts, hot)};
     if (options_.bounds.areReachedBy(limits_, found.front().makespan, found.front().cost) ||
         options_.mustStop())
@@ -67,7 +80,7 @@ public:
     else
       packWithinBudget(packing, std::ranges::min(starts, {}, &Candidate::makespan), found);
     // Where there was nothing to pack, the shape is all that can improve.
-    return annealFor(1 - spent_, found, stages_ == 1 ? hot : Cooling{0.05, 1});
+    return annealFor(1 - spent_, found, stages_ == 1 ? hot : Polish);
   }
 
   size_t changes() const { return changes_; }
@@ -89,7 +102,8 @@ private:
   }
   /// Penalties are for parts of the time to the deadline, which says little if that is far away.
   bool canPack(const Candidate& start) const {
-    return isOnTime(start) && limits_.deadline < 100 * start.makespan;
+    constexpr double Far = 100;
+    return isOnTime(start) && limits_.deadline < Far * start.makespan;
   }
 
   SchedulingOptions nextStage(double share) {
@@ -134,24 +148,32 @@ private:
   /// best. So several short tries, each from an annealing of its own, beat one long one.
   void packWithinDeadline(double share, llvm::ArrayRef<Candidate> starts, Cooling cooling, Candidate& best) {
     constexpr size_t TriesEach = 3;
+    // Two thirds go to the tries and one to refining the best; of a try, a third finds its shape.
+    constexpr double Trying = 0.68;
+    constexpr double Refining = 0.32;
+    constexpr double Shaping = 0.33;
+    constexpr double Packing = 0.67;
     if (!canPack(best))
       return;
-    const Allowance ofTry = Allowance{1, allowance_.work} * (0.68 * share / TriesEach);
+    const Allowance ofTry = Allowance{1, allowance_.work} * (Trying * share / TriesEach);
     auto attempt = [&](size_t index, const SchedulingOptions& options) {
       const Candidate shaped =
-          anneal(problem_, table_, index == 0 ? llvm::ArrayRef(best) : starts, ofTry * 0.33, cooling,
-                 {options.part(0, 0.33), options.bounds}, changes_);
-      return negotiate(problem_, table_, isOnTime(shaped) ? shaped : best, (ofTry * 0.67).work,
-                       Negotiation::Reshape, options.part(0.33, 1), changes_);
+          anneal(problem_, table_, index == 0 ? llvm::ArrayRef(best) : starts, ofTry * Shaping, cooling,
+                 {options.part(0, Shaping), options.bounds}, changes_);
+      return negotiate(problem_, table_, isOnTime(shaped) ? shaped : best, (ofTry * Packing).work,
+                       Negotiation::Reshape, options.part(Shaping, 1), changes_);
     };
-    const Candidate packed = cheapestOf(TriesEach * allowance_.workers, nextStage(0.68 * share), attempt);
-    best =
-        packFor(0.32 * share, Negotiation::Refine, limits_.deadline, packed.cost < best.cost ? packed : best);
+    const Candidate packed = cheapestOf(TriesEach * allowance_.workers, nextStage(Trying * share), attempt);
+    best = packFor(Refining * share, Negotiation::Refine, limits_.deadline,
+                   packed.cost < best.cost ? packed : best);
   }
 
   /// Looks for the deadline whose least cost is the budget. Cost falls about as the root of the time.
   void packWithinBudget(double share, const Candidate& quickest, std::vector<Candidate>& found) {
     constexpr int Tries = 4;
+    // That rule holds only nearby, so a step changes the deadline by at most this.
+    constexpr double Shortest = 0.7;
+    constexpr double Longest = 1.4;
     const Candidate quick = replayed(quickest, problem_, table_);
     double deadline = found.front().makespan;
     for (int attempt = 0; attempt < Tries && !options_.mustStop(); ++attempt) {
@@ -160,7 +182,7 @@ private:
       for (const Candidate& other : found)
         start = other.makespan <= deadline && other.cost < start->cost ? &other : start;
       found.push_back(packFor(share / Tries, Negotiation::Reshape, deadline, *start));
-      deadline *= std::clamp(std::pow(found.back().cost / limits_.budget, 2), 0.7, 1.4);
+      deadline *= std::clamp(std::pow(found.back().cost / limits_.budget, 2), Shortest, Longest);
     }
   }
 

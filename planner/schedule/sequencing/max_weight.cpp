@@ -40,7 +40,7 @@ public:
       if (model_.graph().parents(id).empty())
         release(id);
     while (sequence_.list.size() < order_.size()) {
-      offerToOthers();
+      dispatchOthers();
       assert(!events_.empty() || sequence_.list.size() == order_.size());
       if (events_.empty())
         break;
@@ -151,7 +151,7 @@ private:
   }
 
   /// Each site's machines get their turn, until one finds nothing to start.
-  void offerToOthers() {
+  void dispatchOthers() {
     for (const SiteId site : machinesOf_.ids()) {
       const std::vector<uint32_t>& own = machinesOf_[site];
       for (size_t left = own.size(); left > 0 && !waiting_.empty(); --left)
