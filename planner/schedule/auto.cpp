@@ -53,11 +53,38 @@ std::vector<Schedule> startingSchedules(const SchedulingProblem& problem, const 
   return starts;
 }
 
+/// The search for the least makespan ends at its bound, whatever that costs. This takes the money out of the
+/// slack.
+Schedule cheapenInSameTime(const SchedulingProblem& problem, Schedule schedule,
+                           const SchedulingOptions& options) {
+  // A tie is worth a sixteenth of the work, and not the doubling of a very large workflow's time.
+  constexpr unsigned LessEffort = 4;
+  constexpr size_t MostEntries = 250'000;
+  if (problem.limits().objective() == Objective::Cost || options.effort == 0 || options.mustStop() ||
+      atMost(schedule.cost, options.bounds.leastCost) ||
+      problem.taskCount() * problem.sites().size() > MostEntries)
+    return schedule;
+  const SchedulingProblem timed = problem.withLimits({schedule.makespan});
+  SchedulingOptions brief{options.part(1, 1), options.bounds};
+  brief.effort = std::max(options.effort, LessEffort + 1) - LessEffort;
+  brief.bounds.objective = options.bounds.leastCost;
+  std::optional<Schedule> start = schedule;
+  keepBetter(start, stretch(timed, schedule, brief), timed.limits());
+  Schedule cheaper = searchByPortfolio(timed, {std::move(*start)}, brief);
+  if (!isBetter(cheaper, schedule, problem.limits()))
+    return schedule;
+  if (options.report)
+    options.report->methods.push_back({"least cost", "1 makespan", cheaper.makespan, cheaper.cost,
+                                       std::max(options.bounds.objective, options.report->bound)});
+  return cheaper;
+}
+
 std::optional<Schedule> scheduleBySearch(const SchedulingProblem& problem, const SchedulingOptions& options) {
   std::vector<Schedule> starts = startingSchedules(problem, options);
   if (starts.empty())
     return std::nullopt;
-  return spareScarceHardware(problem, searchByPortfolio(problem, std::move(starts), options));
+  return spareScarceHardware(
+      problem, cheapenInSameTime(problem, searchByPortfolio(problem, std::move(starts), options), options));
 }
 
 /// Where the search for a cheap plan misses a tight deadline, the search for a quick one may still meet it.

@@ -96,7 +96,7 @@ SchedulingOutcome scheduleWorkflow(const SchedulingProblem& problem, const Sched
   const bool isOptimal = briefed.bounds.areReachedBy(limits, schedule->makespan, schedule->cost);
   SchedulingOutcome outcome{isOptimal ? Verdict::Optimal : Verdict::Feasible, planOf(*schedule, problem), "",
                             ""};
-  outcome.plan.header.bound = std::min(bound, limits.valueOf(schedule->makespan, schedule->cost));
+  outcome.plan.header.bound = isOptimal ? outcome.plan.value() : std::min(bound, outcome.plan.value());
   outcome.methods = std::move(report.methods);
   return outcome;
 }

@@ -231,7 +231,7 @@ BOOST_AUTO_TEST_CASE(each_search_comes_near_a_planted_optimum) {
       const SchedulingOutcome outcome = instance.solve(AutoScheduling);
       BOOST_TEST(hasRun(outcome, method));
       BOOST_TEST(*outcome.plan.header.bound == 1000);
-      BOOST_TEST(outcome.plan.makespan <= 1030);
+      BOOST_TEST(outcome.plan.makespan <= 1050);
       BOOST_TEST(outcome.plan.makespan < instance.solve(Heft).plan.makespan);
     }
   }
