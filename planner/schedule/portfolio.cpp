@@ -137,8 +137,7 @@ Schedule searchByPortfolio(const SchedulingProblem& problem, std::vector<Schedul
   double spent = 0;
   for (const SearchMethod* method : Portfolio) {
     const double share = method->share(state.structure());
-    // A proof is worth having however small the gap.
-    const double worth = method == &BranchAndBound ? (state.isSolved() ? 0 : 1) : state.worthOfSearch();
+    const double worth = method->isExact && !state.isSolved() ? 1 : state.worthOfSearch();
     if (share * worth == 0 || options.mustStop())
       continue;
     const size_t trials = method->run(state, static_cast<size_t>(share * worth * work),

@@ -73,6 +73,8 @@ struct SearchMethod {
   double (*share)(const ProblemStructure& structure);
   /// Offers what it finds to `state`, and returns its count. `work` is in steps of about a nanosecond.
   size_t (*run)(SearchState& state, size_t work, const SearchOptions& options);
+  /// Whether it can prove a schedule optimal, which is worth its work however small the gap.
+  bool isExact = false;
 };
 
 extern const SearchMethod Annealing;

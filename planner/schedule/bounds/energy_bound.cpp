@@ -16,7 +16,7 @@ std::vector<size_t> findCuts(const TaskGraph& graph) {
   const llvm::ArrayRef<TaskId> order = graph.order();
   // A vertex comes after all before it if it is then the only one without a child so far, and likewise
   // backwards.
-  auto findSole = [&](auto vertices, auto edgesOf) {
+  auto findSole = [&](const auto& vertices, auto edgesOf) {
     IdVector<TaskId, uint8_t> isCovered(order.size());
     IdVector<TaskId, uint8_t> isSole(order.size());
     size_t open = 0;
@@ -237,7 +237,7 @@ double preemptiveBound(std::vector<BottleneckJob>& jobs) {
       time = std::max(time, next->head);
     while (next != jobs.end() && next->head <= time) {
       BottleneckJob merged = *next;
-      while (++next != jobs.end() && key(*next) == key(merged))
+      for (++next; next != jobs.end() && key(*next) == key(merged); ++next)
         merged.work += next->work;
       released.emplace(merged.tail, merged.work);
     }

@@ -6,9 +6,9 @@
 
 namespace rsl {
 
-Propagator::Propagator(const SchedulingProblem& problem)
+Propagator::Propagator(const SchedulingProblem& problem, size_t mostWork)
     : graph_(problem.graph()), runtimes_(graph_.vertexCount()), widest_{runtimes_, runtimes_},
-      changed_(graph_.vertexCount()) {
+      changed_(graph_.vertexCount()), mostWork_(mostWork) {
   std::map<std::pair<SiteId, size_t>, std::vector<User>> ofMachines;
   std::map<ResourceId, std::vector<User>> ofShared;
   for (const TaskId task : problem.workflow().tasks.ids()) {
@@ -175,7 +175,8 @@ bool Propagator::propagate(Windows& windows, double horizon) {
   });
   std::ranges::fill(changed_, ++clock_);
   for (size_t round = 0, before = 0;
-       round < MostRounds && !hasFailed_ && std::exchange(before, clock_) != clock_; ++round) {
+       round < MostRounds && !hasFailed_ && !isExhausted() && std::exchange(before, clock_) != clock_;
+       ++round) {
     followEdges(0);
     followEdges(1);
     for (Cumulative& resource : resources_) {

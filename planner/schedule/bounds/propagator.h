@@ -12,7 +12,8 @@ public:
   /// side.
   using Windows = std::array<std::vector<double>, 2>;
 
-  explicit Propagator(const SchedulingProblem& problem);
+  /// Once it has done `mostWork`, in steps of about a nanosecond, it narrows no more.
+  explicit Propagator(const SchedulingProblem& problem, size_t mostWork = std::numeric_limits<size_t>::max());
 
   /// Whether any tasks are known to compete.
   bool hasResources() const { return !resources_.empty(); }
@@ -23,8 +24,7 @@ public:
   /// Narrows the windows to a fixed point. False if that proves that no schedule keeps to them and the
   /// horizon.
   bool propagate(Windows& windows, double horizon);
-  /// So far, in steps of about a nanosecond.
-  size_t work() const { return work_; }
+  bool isExhausted() const { return work_ >= mostWork_; }
 
 private:
   struct User {
@@ -64,6 +64,7 @@ private:
   std::vector<double> ends_;
   std::vector<std::pair<double, double>> steps_;
   size_t work_ = 0;
+  size_t mostWork_;
 };
 
 } // namespace rsl

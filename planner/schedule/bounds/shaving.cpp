@@ -28,13 +28,13 @@ bool shaveEnd(Propagator& propagator, Propagator::Windows& windows, double horiz
   return cut == 0 || propagator.propagate(windows, horizon);
 }
 
-bool isRefuted(Propagator propagator, double horizon, size_t work, const SearchOptions& options) {
+bool isRefutedByShaving(Propagator propagator, double horizon, const SearchOptions& options) {
   Propagator::Windows windows = propagator.widest();
   if (!propagator.propagate(windows, horizon))
     return true;
-  for (bool hasShaved = work > 0; std::exchange(hasShaved, false);) {
+  for (bool hasShaved = true; std::exchange(hasShaved, false);) {
     for (size_t end = 0; end < 2 * windows.front().size(); ++end) {
-      if (propagator.work() >= work || options.mustStop())
+      if (propagator.isExhausted() || options.mustStop())
         return false;
       if (!shaveEnd(propagator, windows, horizon, end % 2, end / 2, hasShaved))
         return true;
@@ -43,35 +43,43 @@ bool isRefuted(Propagator propagator, double horizon, size_t work, const SearchO
   return false;
 }
 
+/// Each round tries two horizons side by side, and so leaves a third of the range. Returns how many it has
+/// tried.
+size_t trisect(SearchState& state, size_t rounds, const SearchOptions& options,
+               llvm::function_ref<bool(double)> refutes) {
+  const double grain = timeGrain(state.problem());
+  double open = state.best().makespan;
+  size_t round = 0;
+  for (; round < rounds && clearlyLess(state.bounds().objective, open) && !options.mustStop(); ++round) {
+    std::array<double, 2> horizons{};
+    std::array<bool, 2> refuted{};
+    parallelFor(2, [&](size_t index) {
+      const double horizon = std::lerp(state.bounds().objective, open, static_cast<double>(index + 1) / 3);
+      horizons[index] = grain > 0 ? grain * std::floor(horizon / grain) : horizon;
+      refuted[index] = refutes(horizons[index]);
+    });
+    for (const size_t index : {0, 1})
+      if (refuted[index])
+        state.raiseBound(horizons[index] + grain);
+    if (!refuted[1])
+      open = horizons[refuted[0] ? 1 : 0];
+  }
+  return 2 * round;
+}
+
 size_t refuteHorizons(SearchState& state, size_t work, const SearchOptions& options) {
-  // Each round tries two horizons, and so leaves a third of the range.
+  // Plain propagation is cheap, and finds most of the gain.
   constexpr size_t PlainRounds = 6;
   constexpr size_t ShavingRounds = 3;
-  const Propagator propagator(state.problem());
-  const double grain = timeGrain(state.problem());
-  size_t tried = 0;
-  for (const size_t workOfEach : {size_t{0}, work / (2 * ShavingRounds)}) {
-    double open = state.best().makespan;
-    for (size_t round = 0;
-         round < (workOfEach > 0 ? ShavingRounds : PlainRounds) && propagator.hasResources(); ++round) {
-      const double bound = state.bounds().objective;
-      if (!clearlyLess(bound, open) || options.mustStop())
-        break;
-      std::array<double, 2> horizons{std::lerp(bound, open, 1.0 / 3), std::lerp(bound, open, 2.0 / 3)};
-      for (double& horizon : horizons)
-        horizon = grain > 0 ? grain * std::floor(horizon / grain) : horizon;
-      std::array<bool, 2> refuted{};
-      parallelFor(2, [&](size_t index) {
-        refuted[index] = isRefuted(propagator, horizons[index], workOfEach, options);
-      });
-      tried += 2;
-      for (const size_t index : {0, 1})
-        if (refuted[index])
-          state.raiseBound(horizons[index] + grain);
-      open = refuted[1] ? open : horizons[refuted[0] ? 1 : 0];
-    }
-  }
-  return tried;
+  const Propagator propagator(state.problem(), work / (2 * ShavingRounds));
+  if (!propagator.hasResources())
+    return 0;
+  const size_t tried = trisect(state, PlainRounds, options, [&](double horizon) {
+    Propagator::Windows windows = propagator.widest();
+    return !Propagator(propagator).propagate(windows, horizon);
+  });
+  return tried + trisect(state, ShavingRounds, options,
+                         [&](double horizon) { return isRefutedByShaving(propagator, horizon, options); });
 }
 
 /// A propagation takes the square of the tasks on a resource, and shaving needs some for each task.

@@ -118,19 +118,21 @@ private:
     return taken;
   }
 
+  /// A parent may start at any time up to some period, and a child at any from one on.
+  void takeRunningMinimum(const Run& run, bool isForward) {
+    double* values = &outgoing_[run.offset];
+    for (int step = 1; step < run.count; ++step) {
+      const int at = isForward ? step : run.count - 1 - step;
+      values[at] = std::min(values[at], values[isForward ? at - 1 : at + 1]);
+    }
+  }
+
   /// The least of `outgoing_` that goes with each label of the other end. Returns the least of all, which it
   /// takes out.
   double send(Arc& arc, bool isForward) {
     const llvm::ArrayRef<Run> own = labels_[isForward ? arc.parent : arc.child];
     const llvm::ArrayRef<Run> others = labels_[isForward ? arc.child : arc.parent];
-    // A parent may start at any time up to some period, and a child at any from one on.
-    for (const Run& run : own) {
-      double* values = &outgoing_[run.offset];
-      for (int step = 1; step < run.count; ++step) {
-        const int at = isForward ? step : run.count - 1 - step;
-        values[at] = std::min(values[at], values[isForward ? at - 1 : at + 1]);
-      }
-    }
+    llvm::for_each(own, [&](const Run& run) { takeRunningMinimum(run, isForward); });
     arc.message.assign(sizeOf(isForward ? arc.child : arc.parent), 2 * Forbidden);
     for (const Run& to : others) {
       for (const Run& from : own) {
@@ -180,15 +182,18 @@ private:
 size_t passMessages(SearchState& state, size_t work, const SearchOptions& options) {
   // Finer periods lose less on each edge, but leave fewer sweeps. With under 32, the bound would be
   // worthless.
-  constexpr double WantedSweeps = 30;
+  constexpr size_t WantedSweeps = 30;
   constexpr size_t FewestPeriods = 32;
   constexpr size_t MostPeriods = 512;
+  // About 100 MB of messages.
+  constexpr size_t MostLabels = 12'000'000;
   constexpr double Stalled = 5e-5;
   const SchedulingProblem& problem = state.problem();
   const size_t sites = problem.sites().size();
-  const size_t workOfPeriod = (problem.graph().edgeCount() + 1) * sites * (2 + (sites / 4));
+  const size_t labelsOfPeriod = (problem.graph().edgeCount() + problem.graph().vertexCount()) * sites;
+  const size_t workOfPeriod = labelsOfPeriod * (2 + (sites / 4));
   const size_t periods =
-      std::min(static_cast<size_t>(static_cast<double>(work / workOfPeriod) / WantedSweeps), MostPeriods);
+      std::min({work / workOfPeriod / WantedSweeps, MostLabels / labelsOfPeriod, MostPeriods});
   if (periods < FewestPeriods || state.best().cost <= 0 || problem.limits().deadline <= 0 ||
       sites > ChainTimes::MostSitesCompared)
     return 0;

@@ -192,16 +192,15 @@ private:
 };
 
 size_t branchAndBound(SearchState& state, size_t work, const SearchOptions& options) {
-  // Any tasks might share a job, so a proof may count on no wait but the first.
   const SchedulingProblem& problem = state.problem();
-  const SequencingModel model(problem, state.prices(), SequencingModel::Waits::Once);
+  const SequencingModel model(problem, state.prices(), Fidelity::Relaxed);
   const bool hasPlan = meetsLimits(state.best(), problem.limits());
   PrecedenceTree tree(model, hasPlan ? state.best().makespan : Unlimited,
                       hasPlan ? state.best().cost : Unlimited, work, options);
   const bool isComplete = tree.search();
   if (!tree.best().list.empty())
     state.offer(model.scheduleOf(tree.best()));
-  if (isComplete && model.isExact())
+  if (isComplete && model.findsEveryGap())
     state.raiseBound(problem.limits().valueOf(tree.best().makespan, tree.best().cost));
   return tree.nodes();
 }
@@ -214,6 +213,6 @@ double shareOfBranching(const ProblemStructure& structure) {
 
 } // namespace
 
-const SearchMethod BranchAndBound{"branch and bound", "nodes", shareOfBranching, branchAndBound};
+const SearchMethod BranchAndBound{"branch and bound", "nodes", shareOfBranching, branchAndBound, true};
 
 } // namespace rsl

@@ -33,12 +33,7 @@ void DisjunctiveGraph::setLags(Vertex vertex) {
   const TaskGraph& graph = model_.graph();
   auto set = [&](Vertex parent, Vertex child, double bytes) {
     const double time = lag(*operations_[parent].mode, *operations_[child].mode, bytes);
-    for (auto [arcs, own, other] :
-         {std::tuple(&arcs_[0], child, parent), std::tuple(&arcs_[1], parent, child)})
-      arcs->all[llvm::partition_point((*arcs)[own],
-                                      [other = other](const Arc& arc) { return arc.other < other; }) -
-                arcs->all.data()]
-          .lag = time;
+    arcs_.front().find(child, parent).lag = arcs_.back().find(parent, child).lag = time;
   };
   for (const Edge& parent : graph.parents(TaskId(vertex)))
     set(parent.other.index(), vertex, parent.bytes);

@@ -71,6 +71,10 @@ private:
     llvm::ArrayRef<Arc> operator[](Vertex vertex) const {
       return {all.data() + starts[vertex], all.data() + starts[vertex + 1]};
     }
+    Arc& find(Vertex vertex, Vertex other) {
+      return *std::ranges::lower_bound(all.begin() + starts[vertex], all.begin() + starts[vertex + 1], other,
+                                       {}, &Arc::other);
+    }
   };
 
   double lag(const TaskMode& from, const TaskMode& to, double bytes) const;

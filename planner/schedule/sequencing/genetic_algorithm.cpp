@@ -10,7 +10,7 @@ namespace {
 
 size_t breedLists(SearchState& state, size_t work, const SearchOptions& options) {
   // A member needs about this many trials for each task to settle.
-  constexpr double TrialsPerTask = 8;
+  constexpr size_t TrialsPerTask = 8;
   constexpr size_t MostMembers = 400;
   // Many enough rounds for mates to be fresh, and turns long enough to be worth a thread.
   constexpr size_t TrialsOfTurn = 40;
@@ -18,8 +18,7 @@ size_t breedLists(SearchState& state, size_t work, const SearchOptions& options)
   constexpr double Hottest = 0.15;
   const SequencingModel& model = state.model();
   const size_t workOfTrial = 3 * state.structure().workOfPass;
-  const auto affordable = static_cast<size_t>(static_cast<double>(work / workOfTrial) /
-                                              (TrialsPerTask * static_cast<double>(model.vertexCount())));
+  const size_t affordable = work / workOfTrial / (TrialsPerTask * model.vertexCount());
   const size_t size = std::clamp(affordable, workersFor(options.effort), MostMembers);
 
   std::vector<Sequence> members = sampleByPriorityRules(state, size, options);

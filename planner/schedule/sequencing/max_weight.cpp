@@ -127,9 +127,12 @@ private:
   void take(Machine& machine, TaskId task, int sign) {
     std::ranges::transform(machine.room, sizeOn(machine, task), machine.room.begin(),
                            [&](double room, double size) { return room - (sign * size); });
-    if ((machine.running[vertices_[task].queue] += sign) == 0)
+    machine.running[vertices_[task].queue] += sign;
+    machine.tasks += sign;
+    if (machine.running[vertices_[task].queue] == 0)
       machine.running.erase(vertices_[task].queue);
-    if ((machine.tasks += sign) == 0)
+    // Sums of fractions must not leave it any less.
+    if (machine.tasks == 0)
       machine.room = machine.capacity;
   }
 

@@ -37,7 +37,7 @@ double PackedProfile::lengthWith(const PackedProfile& fromEnd) const {
   return length;
 }
 
-FieldScale::FieldScale(double capacity, llvm::ArrayRef<double> amounts, size_t field)
+FieldScale::FieldScale(double capacity, llvm::ArrayRef<double> amounts, size_t field, Fidelity fidelity)
     : shift_(field * PackedFieldBits) {
   // Fractions of a core are written in thousandths at the finest.
   constexpr double Finest = 1000;
@@ -45,22 +45,24 @@ FieldScale::FieldScale(double capacity, llvm::ArrayRef<double> amounts, size_t f
   if (capacity == Unlimited || capacity <= 0 || llvm::all_of(amounts, [](double each) { return each == 0; }))
     return;
   uint64_t divisor = 0;
+  bool isExact = true;
   for (const double amount : amounts) {
     const double whole = std::round(amount * Finest);
-    isExact_ = isExact_ && whole < LargestWhole && whole / Finest == amount;
-    divisor = isExact_ ? std::gcd(divisor, static_cast<uint64_t>(whole)) : 1;
+    isExact = isExact && whole < LargestWhole && whole / Finest == amount;
+    divisor = isExact ? std::gcd(divisor, static_cast<uint64_t>(whole)) : 1;
   }
   unit_ = static_cast<double>(divisor) / Finest;
-  isExact_ = isExact_ && capacity / unit_ <= MostPacked;
+  isExact = isExact && capacity / unit_ <= MostPacked;
   // Every number up to 12 divides this one, so that even shares of a machine still fill it.
   constexpr uint64_t Divisible = 27720;
-  if (!isExact_)
+  if (!isExact)
     unit_ = capacity / static_cast<double>(std::min(Divisible, MostPacked));
+  roundsDown_ = !isExact && fidelity == Fidelity::Relaxed;
   capacity_ = static_cast<uint64_t>(capacity / unit_ * (1 + 1e-13));
 }
 
 PackedLoad FieldScale::pack(double amount) const {
-  const double units = capacity_ > 0 ? std::ceil(amount / unit_ * (1 - 1e-13)) : 0;
+  const double units = roundsDown_ ? std::floor(amount / unit_) : std::ceil(amount / unit_ * (1 - 1e-13));
   return static_cast<uint64_t>(std::min(units, static_cast<double>(capacity_))) << shift_;
 }
 

@@ -99,21 +99,29 @@ private:
   size_t lookBack_;
 };
 
+enum class Fidelity : uint8_t {
+  /// Every schedule of the model is one of the problem.
+  Safe,
+  /// For proofs, the other way round: amounts are rounded down, and only the first task at each site waits,
+  /// as if
+  /// all shared one job.
+  Relaxed,
+};
+
 /// Turns amounts of one resource into the whole units of a field.
 class FieldScale {
 public:
-  /// Exact if the amounts have a common divisor that is large enough. Otherwise they are rounded up.
-  FieldScale(double capacity, llvm::ArrayRef<double> amounts, size_t field);
+  /// Exact if the amounts have a common divisor that is large enough. Otherwise they are rounded.
+  FieldScale(double capacity, llvm::ArrayRef<double> amounts, size_t field, Fidelity fidelity);
 
   PackedLoad capacity() const { return capacity_ << shift_; }
   PackedLoad pack(double amount) const;
-  bool isExact() const { return isExact_; }
 
 private:
   double unit_ = Unlimited;
   uint64_t capacity_ = 0;
   size_t shift_;
-  bool isExact_ = true;
+  bool roundsDown_ = false;
 };
 
 } // namespace rsl

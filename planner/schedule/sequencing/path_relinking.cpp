@@ -26,7 +26,7 @@ Sequence relink(const Sequence& from, const Sequence& towards, double share, Spl
 size_t relinkPaths(SearchState& state, size_t work, const SearchOptions& options) {
   // The searches that a member gets, and the work of one for each pair of vertices. A search needs moves in
   // proportion to the size, and each move takes as long.
-  constexpr double TurnsOfMember = 8;
+  constexpr size_t TurnsOfMember = 8;
   constexpr double WorkOfPair = 400;
   constexpr size_t MostMembers = 30;
   // Fewer turns than this would leave nothing to relink.
@@ -37,8 +37,7 @@ size_t relinkPaths(SearchState& state, size_t work, const SearchOptions& options
   const SequencingModel& model = state.model();
   const size_t workOfTurn =
       std::min(static_cast<size_t>(WorkOfPair * std::pow(model.vertexCount(), 2)), work / FewestTurns) + 1;
-  const size_t size = std::clamp(static_cast<size_t>(static_cast<double>(work / workOfTurn) / TurnsOfMember),
-                                 workersFor(options.effort), MostMembers);
+  const size_t size = std::clamp(work / workOfTurn / TurnsOfMember, workersFor(options.effort), MostMembers);
 
   std::vector<Sequence> members = sampleByPriorityRules(state, size - 1, options);
   members.push_back(model.sequenceOf(state.best()));

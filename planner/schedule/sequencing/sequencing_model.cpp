@@ -48,8 +48,9 @@ void Sequence::sortByFinish() {
   sortNearlySorted(list, [](const Activity& activity) { return activity.finish(); });
 }
 
-SequencingModel::SequencingModel(const SchedulingProblem& problem, const EnergyPrices& prices, Waits waits)
-    : problem_(problem) {
+SequencingModel::SequencingModel(const SchedulingProblem& problem, const EnergyPrices& prices,
+                                 Fidelity fidelity)
+    : problem_(problem), fidelity_(fidelity) {
   for (const SiteId site : problem.sites().ids())
     addSite(site);
   addSharedResources();
@@ -62,8 +63,8 @@ SequencingModel::SequencingModel(const SchedulingProblem& problem, const EnergyP
       const double runtime = problem.runtime(task, id);
       const double stagedIn = problem.stageIn(task, id).time;
       modes.push_back({id, site.firstProfile, site.profiles, runtime > 0 ? site.pack(problem.needs(task)) : 0,
-                       runtime, waits == Waits::Once ? 0 : problem.wait(task, id),
-                       waits == Waits::Once ? std::max(stagedIn, problem.firstStart(id)) : stagedIn,
+                       runtime, fidelity == Fidelity::Relaxed ? 0 : problem.wait(task, id),
+                       fidelity == Fidelity::Relaxed ? std::max(stagedIn, problem.firstStart(id)) : stagedIn,
                        problem.stageOut(task, id).time, problem.ownCost(task, id),
                        runtime * prices.rate(problem.workflow().tasks[task].taskClass, id)});
     }
@@ -113,7 +114,7 @@ void SequencingModel::addSite(SiteId id) {
   }
   if (isFree && lanes > 0 && lanes <= MostPacked) {
     site.lanes = static_cast<size_t>(lanes);
-    addProfile(site.scales.emplace_back(lanes, 1.0, 0).capacity(), lanes);
+    addProfile(site.scales.emplace_back(lanes, 1.0, 0, fidelity_).capacity(), lanes);
     return;
   }
 
@@ -121,8 +122,7 @@ void SequencingModel::addSite(SiteId id) {
   for (size_t kind = 0; kind < HeldKindCount; ++kind) {
     const auto amounts =
         llvm::map_to_vector(needs, [&](const ResourceVector& needed) { return needed[kind]; });
-    whole |= site.scales.emplace_back(capacity[kind], amounts, kind).capacity();
-    isExact_ = isExact_ && site.scales.back().isExact();
+    whole |= site.scales.emplace_back(capacity[kind], amounts, kind, fidelity_).capacity();
   }
   // Beyond the machines that differ, no schedule needs more than one for each task.
   size_t distinct = 0;
@@ -158,11 +158,10 @@ void SequencingModel::addSharedResources() {
     double mostAtOnce = 0;
     for (const auto [field, id] :
          llvm::enumerate(llvm::ArrayRef(held).drop_front(first).take_front(PackedFields))) {
-      const FieldScale scale(pool.resource(id).count, amounts[id], field);
+      const FieldScale scale(pool.resource(id).count, amounts[id], field, fidelity_);
       fields[id].emplace(ProfileId(initial_.size()), scale);
       capacity |= scale.capacity();
       mostAtOnce += pool.resource(id).count / std::ranges::min(amounts[id]);
-      isExact_ = isExact_ && scale.isExact();
     }
     addProfile(capacity, mostAtOnce);
   }
@@ -188,10 +187,9 @@ bool SequencingModel::isDisjunctive() const {
   return sharedLoads_.all().empty() && llvm::all_of(sites_, [](const Site& site) { return site.lanes > 0; });
 }
 
-bool SequencingModel::isExact() const {
-  return isExact_ && llvm::all_of(initial_, [&](const PackedProfile& profile) {
-           return profile.seesAllAfter(problem_.taskCount());
-         });
+bool SequencingModel::findsEveryGap() const {
+  return llvm::all_of(
+      initial_, [&](const PackedProfile& profile) { return profile.seesAllAfter(problem_.taskCount()); });
 }
 
 double SequencingModel::costOf(const Sequence& sequence) const {

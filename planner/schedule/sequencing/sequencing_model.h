@@ -56,13 +56,8 @@ struct Sequence {
 
 class SequencingModel {
 public:
-  enum class Waits : uint8_t {
-    EveryTask,
-    /// A relaxation: only the first task at each site waits, as if all shared one job.
-    Once,
-  };
   SequencingModel(const SchedulingProblem& problem, const EnergyPrices& prices,
-                  Waits waits = Waits::EveryTask);
+                  Fidelity fidelity = Fidelity::Safe);
 
   const SchedulingProblem& problem() const { return problem_; }
   const TaskGraph& graph() const { return problem_.graph(); }
@@ -88,9 +83,8 @@ public:
   bool packsMachines() const {
     return llvm::any_of(sites_, [](const Site& site) { return site.lanes == 0; });
   }
-  /// Whether no amount is rounded up and no gap missed, so that every schedule of the problem is one of the
-  /// model.
-  bool isExact() const;
+  /// Whether the profiles stay so short that no search of one misses a gap.
+  bool findsEveryGap() const;
 
   /// Of a whole sequence, by its modes.
   double costOf(const Sequence& sequence) const;
@@ -116,12 +110,12 @@ private:
   ProfileId addProfile(PackedLoad capacity, double mostAtOnce);
 
   const SchedulingProblem& problem_;
+  Fidelity fidelity_;
   IdVector<SiteId, Site> sites_;
   IdLists<TaskId, TaskMode> modes_;
   IdLists<TaskId, SharedLoad> sharedLoads_;
   Profiles initial_;
   Profiles empty_;
-  bool isExact_ = true;
 };
 
 } // namespace rsl

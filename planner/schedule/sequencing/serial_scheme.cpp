@@ -67,9 +67,9 @@ void SerialScheme::chooseMode(Activity& activity, const Profiles& profiles, doub
         mode.runtime + (thrift * mode.energy) + (Way == Forward ? mode.stagedOut : mode.wait + mode.stagedIn);
     const double ready = readyAt<Way>(activity.vertex, mode).time;
     const uint32_t first = mode.firstProfile.index();
-    uint32_t machine = &mode == present.mode
-                           ? present.profile.index() - first
-                           : (mode.profiles > MostMachinesTried ? work_ % mode.profiles : 0);
+    // The work so far serves as a random number.
+    uint32_t machine = mode.profiles > MostMachinesTried ? work_ % mode.profiles : 0;
+    machine = &mode == present.mode ? present.profile.index() - first : machine;
     for (uint32_t left = std::min(mode.profiles, MostMachinesTried); left > 0 && ready + rest < least;
          --left) {
       const Activity trial{activity.vertex, ProfileId(first + machine), &mode};

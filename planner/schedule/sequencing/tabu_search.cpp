@@ -34,7 +34,10 @@ void TabuSearch::Selection::consider(const Move& candidate, double value, SplitM
 void TabuSearch::findCriticalPath() {
   Vertex vertex = graph_.none();
   size_t ties = 0;
-  auto consider = [&](Vertex other) { vertex = ++ties == 1 || random_.below(ties) == 0 ? other : vertex; };
+  auto consider = [&](Vertex other) {
+    ++ties;
+    vertex = ties == 1 || random_.below(ties) == 0 ? other : vertex;
+  };
   for (const Vertex exit : graph_.exits())
     if (graph_[exit].finish + graph_[exit].mode->stagedOut == graph_.makespan())
       consider(exit);
@@ -81,7 +84,8 @@ double TabuSearch::estimateShift(size_t from, size_t to) {
   const size_t first = std::min(from, to);
   const size_t count = std::max(from, to) - first + 1;
   auto reordered = [&](size_t index) -> const DisjunctiveGraph::Operation& {
-    return graph_[path_[first + index == to ? from : (from < to ? first + index + 1 : first + index - 1)]];
+    const size_t displaced = from < to ? first + index + 1 : first + index - 1;
+    return graph_[path_[first + index == to ? from : displaced]];
   };
   double time = graph_[graph_[path_[first]].previous].finish;
   for (size_t index = 0; index < count; ++index) {
@@ -147,29 +151,30 @@ void TabuSearch::considerOtherLanes(Vertex vertex) {
       consider({vertex, &mode, DisjunctiveGraph::NoLane, graph_.none()}, ready + mode.runtime + tail);
       continue;
     }
-    for (const uint32_t lane : graph_.lanesOf(mode.site)) {
-      if (lane == operation.lane)
-        continue;
-      // It may as well follow those that finish before it is ready, and precede those that its tail outlasts.
-      const llvm::ArrayRef<Vertex> others = graph_.lane(lane);
-      const size_t harmless =
-          llvm::partition_point(others,
-                                [&, ready = ready](Vertex other) { return graph_[other].finish <= ready; }) -
-          others.begin();
-      work_ += WorkOfEstimate;
-      for (size_t at = harmless; at <= others.size(); ++at) {
-        const Vertex before = at == 0 ? graph_.none() : others[at - 1];
-        const Vertex behind = at == others.size() ? graph_.none() : others[at];
-        const double estimate = std::max(ready, graph_[before].finish) + mode.runtime +
-                                std::max(tail, graph_[behind].remaining) + extra;
-        if (estimate <= allowed_.estimate && graph_.mayFollow(vertex, before) &&
-            graph_.mayPrecede(vertex, behind))
-          consider({vertex, &mode, lane, before}, estimate);
-        work_ += 2 * WorkOfPassedOperation;
-        if (graph_[behind].remaining <= tail)
-          break;
-      }
-    }
+    for (const uint32_t lane : graph_.lanesOf(mode.site))
+      if (lane != operation.lane)
+        considerInsertions({vertex, &mode, lane}, ready, tail, extra);
+  }
+}
+
+/// It may as well follow those that finish before it is ready, and precede those that its tail outlasts.
+void TabuSearch::considerInsertions(Move move, double ready, double tail, double extra) {
+  const llvm::ArrayRef<Vertex> others = graph_.lane(move.lane);
+  const Vertex* next =
+      llvm::partition_point(others, [&](Vertex other) { return graph_[other].finish <= ready; });
+  work_ += WorkOfEstimate;
+  for (;; ++next) {
+    move.after = next == others.begin() ? graph_.none() : next[-1];
+    const Vertex behind = next == others.end() ? graph_.none() : *next;
+    const double estimate = std::max(ready, graph_[move.after].finish) + move.mode->runtime +
+                            std::max(tail, graph_[behind].remaining) + extra;
+    if (estimate <= allowed_.estimate && graph_.mayFollow(move.vertex, move.after) &&
+        graph_.mayPrecede(move.vertex, behind))
+      consider(move, estimate);
+    work_ += 2 * WorkOfPassedOperation;
+    // The end of the lane has nothing remaining.
+    if (graph_[behind].remaining <= tail)
+      break;
   }
 }
 

@@ -44,6 +44,7 @@ private:
   void considerShift(size_t from, size_t to);
   double estimateShift(size_t from, size_t to);
   void considerOtherLanes(Vertex vertex);
+  void considerInsertions(Move move, double ready, double tail, double extra);
   void consider(const Move& move, double estimate);
   bool isTabu(const Move& move);
   void apply(const Move& move);
