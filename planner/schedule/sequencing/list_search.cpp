@@ -5,7 +5,10 @@ namespace {
 
 // The mix of changes. On clusters and on projects alike, the results hardly depend on it.
 constexpr double ChanceOfCrossover = 0.5;
-constexpr double ChanceOfAnotherShift = 0.55;
+/// Justification undoes most small changes, so a member of a population gets about six shifts. A window has
+/// few trials to spare, and gets two.
+constexpr double ChanceOfAnotherShift = 0.83;
+constexpr double ChanceOfAnotherInWindow = 0.55;
 constexpr double ChanceOfRandomMode = 0.1;
 /// For a stretch of the list, before the first pass and again before the last.
 constexpr double ChanceOfFreeing = 0.4;
@@ -88,7 +91,7 @@ void ListSearch::freeSome() {
     activity.isFree = true;
 }
 
-void ListSearch::mutate() {
+void ListSearch::mutate(double chanceOfAnother) {
   if (random_.chance(ChanceOfFreeing)) {
     freeSome();
     if (random_.chance(ChanceOfNewThrift))
@@ -99,7 +102,7 @@ void ListSearch::mutate() {
     moved.isFree = random_.chance(0.5);
     if (random_.chance(ChanceOfRandomMode))
       reassign(moved);
-  } while (random_.chance(ChanceOfAnotherShift));
+  } while (random_.chance(chanceOfAnother));
 }
 
 void ListSearch::improve(Sequence& current, Sequence& best, llvm::ArrayRef<Sequence> mates,
@@ -112,7 +115,7 @@ void ListSearch::improve(Sequence& current, Sequence& best, llvm::ArrayRef<Seque
       trial_.sortByFinish();
     if (!mates.empty() && random_.chance(ChanceOfCrossover))
       crossOver(random_.among(mates));
-    mutate();
+    mutate(mates.empty() ? ChanceOfAnotherInWindow : ChanceOfAnotherShift);
     if (isForward) {
       scheme_.forward(trial_);
       trial_.sortByFinish();

@@ -22,7 +22,7 @@ public:
 
 private:
   void crossOver(const Sequence& mate);
-  void mutate();
+  void mutate(double chanceOfAnother);
   size_t shift(size_t position);
   void reassign(Activity& activity);
   void freeSome();

@@ -66,9 +66,12 @@ PriorityRule drawRule(const SequencingModel& model, size_t turn, SplitMix& rando
   static constexpr PriorityRule Turns[] = {{true, true, 0.05, {3, 0.12}}, {true, true, 0.4, {3, 0.12}},
                                            {false, true, 0.2, {}},        {true, false, 10, {3, 0.12}},
                                            {true, true, 0.15, {1, 0.05}}, {false, false, 20, {}}};
-  PriorityRule rule = Turns[turn % std::size(Turns)];
-  if (!model.packsMachines())
-    rule = {false, turn % 2 == 0, turn % 2 == 0 ? 0.3 : 10, {}};
+  // With no machine to pack, noisy ranks give the most varied lists that are still good.
+  static constexpr PriorityRule Deep{false, true, 0.3, {}};
+  static constexpr PriorityRule Noisy{false, false, 2, {}};
+  const size_t place = turn % std::size(Turns);
+  const PriorityRule serial = place == 0 ? Deep : Noisy;
+  const PriorityRule rule = model.packsMachines() ? Turns[place] : serial;
   return turn < std::size(Turns) ? rule : varied(rule, 6, random);
 }
 
