@@ -47,16 +47,16 @@ public:
         admission_(compilation.environment, network) {}
 
   /// Reports a task with no command. Returns whether it has one.
-  bool checkHasCommand(TaskId task);
+  bool checkHasCommand(TaskId id);
   /// Whether its command or env depends on the node or the attempt; and on the node.
   bool isLate(TaskId task) const {
     return workflow_.tasks[task].command.isLate() || workflow_.tasks[task].env.isLate();
   }
-  bool readsNode(TaskId task) const;
+  bool readsNode(TaskId id) const;
 
   /// `retry` counts from 0. Reports a command that has no value on this node, or is too long.
-  Invocation invocation(TaskId task, const Node& node, uint32_t retry);
-  TaskDefinition definition(TaskId task, const Node& node);
+  Invocation invocation(TaskId id, const Node& node, uint32_t retry);
+  TaskDefinition definition(TaskId id, const Node& node);
   std::vector<FetchedInput> fetchedInputs(TaskId task, const Node& node) const;
   /// Those around its outputs, and the directories among them that the command does not make itself.
   std::vector<std::string> foldersToMake(TaskId task, llvm::StringRef command) const;
@@ -64,7 +64,7 @@ public:
   std::string spelling(FileId file) const;
 
   /// Appends `task_ID() { ... }`. `after` are its parents within its job.
-  void appendFunction(std::string& text, TaskId task, const Node& node, llvm::ArrayRef<TaskId> after);
+  void appendFunction(std::string& text, TaskId id, const Node& node, llvm::ArrayRef<TaskId> after);
 
 private:
   Value settle(TaskId task, const Node& node, Value value, uint32_t retry);

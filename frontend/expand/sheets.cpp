@@ -71,7 +71,8 @@ bool Sheets::takeOption(const Expr& argument, Value value, SheetOptions& options
   } else {
     if (!value.isInteger() || value.asInteger() < 0)
       return refuse("a whole number from 0");
-    (name == "skip" ? options.skip : name == "units" ? options.units : options.totals) = value.asInteger();
+    std::optional<size_t>& rows = name == "units" ? options.units : options.totals;
+    (name == "skip" ? options.skip : rows) = value.asInteger();
   }
   return true;
 }

@@ -33,15 +33,13 @@ public:
     // Excel may name the separator on a first line of its own.
     const bool isNamed = text_.starts_with_insensitive("sep=") && text_.substr(5).starts_with('\n');
     start = std::max<size_t>(start, isNamed ? 6 : 0);
-    SheetTable table{options_.separator ? *options_.separator
-                     : isNamed          ? text_[4]
-                                        : guessSeparator(start),
-                     {}};
+    const std::optional<char> named = isNamed && !options_.separator ? text_[4] : options_.separator;
+    SheetTable table{named ? *named : guessSeparator(start), {}};
     table.rows = split(start, table.separator);
     if (!keepSection(table.rows) || !dropTitles(table.rows))
       return std::nullopt;
     llvm::erase_if(table.rows, std::mem_fn(&SheetRow::isComment));
-    if (!options_.separator && !isNamed)
+    if (!named)
       joinValuesOfOneColumn(table);
     return table;
   }

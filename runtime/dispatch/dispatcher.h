@@ -42,7 +42,7 @@ public:
   void stop(Rank job, double now);
   void repeat(Rank job);
   /// It will not run in this run, or not again. Its children need not wait for it.
-  void finish(Rank job);
+  void finish(Rank first);
 
   bool hasArrived(Rank job) const { return states_[job].parentsLeft == 0; }
   bool isFinished() const { return unfinished_ == 0; }
@@ -73,10 +73,10 @@ private:
   };
 
   void groupLikeJobs();
-  void setStage(Rank job, Stage stage);
+  void setStage(Rank rank, Stage stage);
   void arrive(Rank job);
   bool fits(const DispatchJob& job, DispatchMachineId machine) const;
-  bool mayGo(Rank job) const;
+  bool mayGo(Rank rank) const;
   void send(Rank job, double now, std::vector<Rank>& sent);
 
   double overdueAt(Rank job) const;
@@ -85,7 +85,7 @@ private:
   std::vector<Rank> findCandidates() const;
   bool hasMovableJobs() const;
   void backfill(double now, std::vector<Rank>& sent);
-  void project(Rank job, Projection& projection, double now, std::vector<Rank>& sent);
+  void project(Rank rank, Projection& projection, double now, std::vector<Rank>& sent);
   void moveToIdleMachines(Projection& projection, double now, std::vector<Rank>& sent);
   void queueLikeJobs(double now, std::vector<Rank>& sent);
 

@@ -247,8 +247,9 @@ private:
           cancel(job.request.token);
       } else if (job.stage == Job::Stage::Unconfirmed) {
         settleUnconfirmed(job);
-      } else if (job.stage == Job::Stage::Accepted &&
-                 (job.missed = job.missed > 0 ? job.missed : wallClock()) + LogPatience < wallClock()) {
+      } else if (job.stage == Job::Stage::Accepted && job.missed == 0) {
+        job.missed = wallClock();
+      } else if (job.stage == Job::Stage::Accepted && job.missed + LogPatience < wallClock()) {
         collect(job, {JobEnd::Kind::Interrupted, "HTCondor has lost the job"});
       }
     });

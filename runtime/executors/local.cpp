@@ -131,7 +131,7 @@ private:
       if (!clearlyLess(0, wanted))
         break;
       gpuShares_[gpu] += job.gpus.emplace_back(gpu, std::min(wanted, 1.0)).second;
-      names.push_back(context_.gpus[gpu]);
+      names.emplace_back(context_.gpus[gpu]);
       wanted -= 1;
     }
     return fmt::format("{}={}", GpuVariable, fmt::join(names, ","));

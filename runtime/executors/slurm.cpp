@@ -129,7 +129,7 @@ private:
         return error;
       job->batch = batch.size() > 1 ? fmt::format("{}_{}", name, index) : name;
       context_.listener.jobHasHandle(job->request.token, job->batch, /*isAccepted=*/false);
-      tokens.push_back(job->request.token);
+      tokens.emplace_back(job->request.token);
     }
     llvm::SmallString<128> path(context_.folder.file(fmt::format("batches/{}.sh", name)));
     std::error_code error = llvm::sys::fs::make_absolute(path);

@@ -249,10 +249,11 @@ void Freshness::judgeOutputs(TaskId task, const Success& success, bool waits, Ju
 
 Judgement Freshness::judge(const TaskOutline& outline, bool waits) {
   const TaskRecords records = journal.recordsOf(workflow.tasks[outline.task].name);
+  if (records.isOpen())
+    return {Judgement::Kind::Outdated, "its last run was not seen to end"};
   if (!records.endedWell())
-    return {Judgement::Kind::Outdated, records.begin.empty() ? "it has not run yet"
-                                       : records.isOpen()    ? "its last run was not seen to end"
-                                                             : "its last run did not succeed"};
+    return {Judgement::Kind::Outdated,
+            records.begin.empty() ? "it has not run yet" : "its last run did not succeed"};
   const Success success = *records.success();
   Judgement judgement;
   judgeOutputs(outline.task, success, waits, judgement);

@@ -3,12 +3,14 @@
 #include "ir/support/limits.h"
 #include "runtime/journal/records.h"
 
+#include <cmath>
+
 namespace rsl {
 
 llvm::StringMap<Measured> readHistory(llvm::StringRef journal) {
   llvm::StringMap<Measured> history;
   auto add = [&](llvm::StringRef task, Measured run) {
-    if (!(run.work < LargestFigure && run.memory < LargestFigure) ||
+    if (std::isnan(run.work) || std::max(run.work, run.memory) >= LargestFigure ||
         llvm::any_of(run.sizes, [](double size) { return size >= LargestFigure; }))
       return;
     const auto [entry, isFirst] = history.try_emplace(task);

@@ -55,7 +55,8 @@ Transport::Transport(EventLoop& loop, Variables variables) : loop_(loop), variab
 
 Transport::~Transport() = default;
 
-void Transport::run(std::vector<std::string> words, std::function<void(const CommandResult&)> then) {
+void Transport::run(const std::vector<std::string>& words,
+                    const std::function<void(const CommandResult&)>& then) {
   const auto command = std::make_shared<Captured>(words, variables_);
   if (!command->process)
     return loop_.offload([] {}, [=] { then(command->result(NotStarted)); });

@@ -29,7 +29,7 @@ public:
   Transport(EventLoop& loop, Variables variables);
   ~Transport();
 
-  void run(std::vector<std::string> words, std::function<void(const CommandResult&)> then);
+  void run(const std::vector<std::string>& words, const std::function<void(const CommandResult&)>& then);
 
 private:
   struct Call;
