@@ -11,6 +11,8 @@ constexpr size_t MostCandidates = 64;
 /// follows it.
 constexpr double OverdueFactor = 1.3;
 constexpr double OverdueSeconds = 0.5;
+/// A scheduler takes seconds to set a job up, and to tell of its end.
+constexpr double OverdueSecondsInQueue = 5;
 /// What is left of a job that should have ended.
 constexpr double Moment = 1e-3;
 
@@ -185,7 +187,8 @@ void Dispatcher::send(Rank job, double now, std::vector<Rank>& sent) {
 }
 
 double Dispatcher::overdueAt(Rank job) const {
-  return states_[job].since + (OverdueFactor * problem_.jobs[job].runtime) + OverdueSeconds;
+  return states_[job].since + (OverdueFactor * problem_.jobs[job].runtime) +
+         (problem_.hasQueue ? OverdueSecondsInQueue : OverdueSeconds);
 }
 
 /// The first time at which it could start, room apart.
