@@ -85,16 +85,16 @@ BOOST_AUTO_TEST_CASE(arrays_keep_within_the_limits) {
 }
 
 BOOST_AUTO_TEST_CASE(in_a_large_workflow_a_failure_stops_only_its_own_children) {
-  write("w.rsl", R"(workflow w {
-      for i in 1..510 {
+  write("w.rsl", R"(param whole = true;
+    workflow w {
+      for i in [n for n in 1..510 if whole || n % 100 != 0] {
         task a[i] { output f"a/{i}"; run = sh"test {i} != 200; touch {outputs}"; }
         task b[i] { input a[i].outputs; output f"b/{i}"; run = sh"echo $SLURM_ARRAY_TASK_COUNT > {outputs}"; }
       }
     })");
   // Only every hundredth pair is left to run.
-  output(
-      R"(mkdir a b; touch {a,b}/{1..510}; rm ?/*00; rslc run w.rsl --adopt --only 'b[*[1-9]]' --only 'b[*[1-9]0]'
-            rslc emit w.rsl --strategy heft --to slurm -o .rslc/w)");
+  output("mkdir a b && touch {a,b}/{1..510} && rm ?/*00 && rslc run w.rsl --adopt --set whole=false");
+  output("rslc emit w.rsl --strategy heft --to slurm -o .rslc/w");
   onCluster(".rslc/w/submit.sh; drain");
   BOOST_TEST(output("cd b; grep . * | xargs") == "100:5 300:5 400:5 500:5\n");
 }
