@@ -30,10 +30,7 @@ std::vector<Product> findProducts(Journal& journal) {
           add(Product::Kind::Result, part);
     });
   }
-  std::vector<std::string> shelters = journal.subjectsOf("shelter");
-  std::erase_if(shelters, [](llvm::StringRef shelter) { return !shelter.ends_with("/.rslc-kept"); });
-  shelters.push_back(folder.path() + "/state");
-  for (const std::string& shelter : shelters)
+  for (const std::string& shelter : sheltersOf(journal))
     for (const char* place : {"/aside", "/replaced"})
       addAllIn(Product::Kind::Aside, shelter + place);
   for (const std::string& name : namesIn(folder.file("tasks")))

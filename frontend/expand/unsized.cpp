@@ -1,6 +1,7 @@
 // What a task asks of the scheduler is no reason to run it again, even where its command quotes it. So such
 // a command is evaluated a second time, with the requests as late values.
 #include "frontend/expand/expander.h"
+#include "ir/model/resources.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -10,10 +11,9 @@ namespace {
 /// The dimension of a request, or nothing for any other attribute.
 std::optional<Dimension> dimensionOfRequest(Symbol name) {
   const llvm::StringRef key = name.folded().text();
-  if (key == "cpus" || key == "gpus")
-    return dimensions::Plain;
-  if (key == "memory" || key == "disk")
-    return dimensions::Data;
+  for (const ResourceKind& kind : ResourceKinds)
+    if (key == kind.ofTask)
+      return kind.dimension;
   return key == "timeout" ? std::optional(dimensions::Time) : std::nullopt;
 }
 

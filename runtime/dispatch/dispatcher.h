@@ -46,7 +46,6 @@ public:
 
   bool hasArrived(Rank job) const { return states_[job].parentsLeft == 0; }
   bool isFinished() const { return unfinished_ == 0; }
-  size_t activeCount() const { return activeCount_; }
 
   /// The finish of the plan for what is left, if run times are `stretch` times their estimates.
   double forecast(double now, double stretch);

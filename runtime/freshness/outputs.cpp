@@ -81,6 +81,13 @@ bool leadsInto(const std::filesystem::path& link, const std::filesystem::path& f
 
 } // namespace
 
+std::vector<std::string> sheltersOf(const Journal& journal) {
+  std::vector<std::string> shelters = journal.subjectsOf("shelter");
+  std::erase_if(shelters, [](llvm::StringRef shelter) { return shelter.rsplit('/').second != ShelterName; });
+  shelters.push_back(journal.folder().path() + "/state");
+  return shelters;
+}
+
 bool isFollowed(const std::string& path, const AttemptBegin& begin) {
   return llvm::any_of(begin.files,
                       [&](const FileEntry& file) {
@@ -220,9 +227,7 @@ std::string OutputKeeper::keepFailed(TaskId task, const AttemptBegin& begin) {
 
 /// A result at a path that the task no longer writes has no successor, and stays.
 void OutputKeeper::dropAside(TaskId task) const {
-  std::vector<std::string> shelters = journal_.subjectsOf("shelter");
-  shelters.push_back(journal_.folder().path() + "/state");
-  for (const std::string& shelter : shelters) {
+  for (const std::string& shelter : sheltersOf(journal_)) {
     const std::string place = fmt::format("{}/aside/{}", shelter, taskKey(workflow_.tasks[task].name));
     removeTree(place + "/failed");
     for (const std::string& path : outermostFirst(task))

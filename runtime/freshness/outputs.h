@@ -44,6 +44,9 @@ private:
   Stamper& stamper_;
 };
 
+/// The folders that have an `aside` and a `replaced`: one on each other file system, and last the state.
+std::vector<std::string> sheltersOf(const Journal& journal);
+
 bool isFollowed(const std::string& path, const AttemptBegin& begin);
 /// What is behind a followed link, or else the path itself.
 std::vector<std::string> partsOfOutput(const std::string& path, const AttemptBegin& begin);

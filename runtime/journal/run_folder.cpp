@@ -78,6 +78,11 @@ std::string RunFolder::log(llvm::StringRef key, llvm::StringRef stream, uint32_t
                       : fmt::format("{}/state/tasks/{}.{}.{}", path_, key, earlier, stream);
 }
 
+std::error_code RunFolder::keepStatePrivate() const {
+  const std::error_code error = makeFolders(file(""));
+  return error ? error : llvm::sys::fs::setPermissions(file(""), llvm::sys::fs::owner_all);
+}
+
 bool RunFolder::mayHaveEmittedJobs() const {
   const auto [kind, marked] = readActiveMark();
   const bool isMarked = kind == "folder" && llvm::sys::fs::equivalent(marked, path_);

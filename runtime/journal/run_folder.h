@@ -22,6 +22,9 @@ public:
   /// The standard `stream`, "out" or "err", of the last attempt at the task with this key, or of an earlier.
   std::string log(llvm::StringRef key, llvm::StringRef stream, uint32_t earlier = 0) const;
 
+  /// Makes the folder of its state, for its owner alone.
+  std::error_code keepStatePrivate() const;
+
   /// Whether a controller, a Make or a `submit.sh` is at work in it.
   bool hasProcess() const { return isLocked(path_ + "/lock"); }
 

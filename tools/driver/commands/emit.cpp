@@ -14,8 +14,8 @@ void updateState(Session& session, CompiledTarget& compiled, const Workflow& wor
                  const RunFolder& folder) {
   if (workflow.globs.empty() && !isThere(folder.file("")))
     return;
-  if (compiled.access() == Access::OwnerOnly && !makeFolders(folder.file("")))
-    std::ignore = llvm::sys::fs::setPermissions(folder.file(""), llvm::sys::fs::owner_all);
+  if (compiled.access() == Access::OwnerOnly)
+    std::ignore = folder.keepStatePrivate();
   const std::unique_ptr<Journal> journal = Journal::open(folder, Journal::Mode::Write, session.diagnostics());
   session.stopOnErrors();
   Freshness freshness(workflow, compiled.network(), session.compilation(), *journal);

@@ -5,7 +5,6 @@
 #include "tools/driver/running/front.h"
 #include "tools/driver/running/task_choice.h"
 
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 
 #include <unistd.h>
@@ -69,7 +68,7 @@ public:
       return *status;
     forgetCancel(folder_);
     if (compiled_->access() == Access::OwnerOnly)
-      check(keepStatePrivate());
+      check(folder_.keepStatePrivate());
     examine(Journal::Mode::Write);
     for (const OpenJob& job : open_)
       requireProgram(job.engine);
@@ -83,11 +82,6 @@ private:
     if (error)
       diagnostics_.report(Code::CannotWrite, {}, "cannot write in '{}': {}", folder_.path(), error.message());
     session_.stopOnErrors();
-  }
-
-  std::error_code keepStatePrivate() const {
-    const std::error_code error = makeFolders(folder_.file(""));
-    return error ? error : llvm::sys::fs::setPermissions(folder_.file(""), llvm::sys::fs::owner_all);
   }
 
   void requireProgram(RunEngine engine) {

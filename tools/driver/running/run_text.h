@@ -8,7 +8,7 @@ namespace rsl {
 /// Prints nothing for a record that is of no interest to a person.
 void printRecord(llvm::StringRef record, llvm::raw_ostream& out);
 
-/// "It took 12 s, for the plan's 10 s.", with the cost if there is any, and a newline.
+/// "It took 12 s; the plan had 10 s.", with the cost if there is any, and a newline.
 std::string compareWithPlan(const RunStatus& run);
 
 /// What `rslc status` prints. `now` is in seconds since 1970.
